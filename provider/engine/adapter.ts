@@ -1,0 +1,102 @@
+import { isDeepStrictEqual } from "node:util";
+import type { dynamic } from "@pulumi/pulumi";
+import { messageOf, UserError } from "../errors";
+import type { Reporter, Services } from "../services";
+import { checkInputs } from "./check";
+import { type Envelope, type Handler, PartialFailure, type Properties } from "./handler";
+
+/** The shape of state that this release writes. Later releases read every earlier one. */
+const STATE_FORMAT = 1;
+
+type Stored = Properties & Envelope;
+
+/** What the process around a handler supplies. */
+export interface Host {
+  reporterFor(urn: string): Reporter;
+  servicesFor(envelope: Envelope): Services;
+  /** Resolves once everything reported has reached the engine. */
+  flush(): Promise<void>;
+}
+
+/** Presents a handler as the provider that Pulumi's dynamic-provider process expects. */
+export function adapt(
+  handler: Handler<object, object>,
+  host: Host,
+): Required<Omit<dynamic.ResourceProvider, "configure">> {
+  async function run<Result>(inputs: Stored, work: () => Promise<Result>): Promise<Result> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof PartialFailure)) throw forPulumi(error);
+      const { id, state } = (error as PartialFailure<object>).saved;
+      const reasons = [messageOf(error.cause)];
+      throw Object.assign(forPulumi(error.cause), { id, properties: toStored(state, inputs), reasons });
+    } finally {
+      await host.flush();
+    }
+  }
+
+  return {
+    async check(_olds: Stored, news: Stored) {
+      try {
+        return { inputs: withoutUndefined(checkInputs(handler, news)) };
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        return { inputs: news, failures: [{ property: "", reason: error.message }] };
+      }
+    },
+    diff: (_id: string, olds: Stored, news: Stored) =>
+      run(news, async () => {
+        const { changed, replaces = [] } = handler.diff(readable(olds), news, host.reporterFor(news.resourceUrn));
+        const sameEnvelope = isDeepStrictEqual(envelopeOf(olds), envelopeOf(news));
+        return { changes: changed || replaces.length > 0 || !sameEnvelope, replaces: [...replaces] };
+      }),
+    create: (inputs: Stored) =>
+      run(inputs, async () => {
+        const { id, state } = await handler.create(inputs, host.servicesFor(inputs));
+        return { id, outs: toStored(state, inputs) };
+      }),
+    update: (id: string, olds: Stored, news: Stored) =>
+      run(news, async () => {
+        const state = await handler.update({ id, state: readable(olds) }, news, host.servicesFor(news));
+        return { outs: toStored(state, news) };
+      }),
+    read: (id: string, olds: Stored) =>
+      run(olds, async () => {
+        if (!handler.read) return { id, props: olds };
+        const state = await handler.read({ id, state: readable(olds) }, host.servicesFor(olds));
+        return state ? { id, props: toStored(state, olds) } : { id: "" };
+      }),
+    delete: (id: string, olds: Stored) =>
+      run(olds, async () => handler.delete?.({ id, state: readable(olds) }, host.servicesFor(olds))),
+  };
+}
+
+function envelopeOf({ resourceUrn, project, google }: Envelope): Envelope {
+  return { resourceUrn, project, google };
+}
+
+function toStored(state: object, inputs: Stored): Properties {
+  return withoutUndefined({ ...state, ...envelopeOf(inputs), format: STATE_FORMAT, __provider: inputs.__provider });
+}
+
+function readable(stored: Stored): Stored {
+  if (stored.format === STATE_FORMAT) return stored;
+  throw new UserError(
+    stored.format === undefined
+      ? "A dynamic resource cannot be imported or read by ID. To take over a certificate, set adopt: true."
+      : "This stack was deployed with a newer pulumi-gcp-https. Upgrade the package and try again.",
+  );
+}
+
+/** Pulumi fails a call whose result holds `undefined`, after the work is done. */
+function withoutUndefined(value: object): Properties {
+  return JSON.parse(JSON.stringify(value)) as Properties;
+}
+
+/** Pulumi prints the stack of an error from `read` or `delete`, which helps only with a bug. */
+function forPulumi(error: unknown): Error {
+  const shown = new Error(messageOf(error));
+  shown.stack = error instanceof Error && !(error instanceof UserError) ? error.stack : "";
+  return shown;
+}

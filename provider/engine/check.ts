@@ -1,0 +1,17 @@
+import { UserError } from "../errors";
+import { projectId } from "../input/names";
+import { whenKnown } from "../input/rules";
+import type { Handler, Properties } from "./handler";
+
+/** Runs a handler's check on the user's part of a resource's inputs, and keeps the envelope. */
+export function checkInputs(handler: Pick<Handler<object, object>, "check">, inputs: Properties): Properties {
+  const { __provider, resourceUrn, project: given, google, ...args } = inputs;
+  if (!given) {
+    throw new UserError(
+      "No Google project is set. Pass the project argument, or set it where @pulumi/gcp looks for it: on the " +
+        "gcp.Provider if you use one, and otherwise with `pulumi config set gcp:project ID` or GOOGLE_PROJECT.",
+    );
+  }
+  const project = whenKnown(projectId, given, "project");
+  return { ...handler.check(args, project), __provider, resourceUrn, project, google };
+}

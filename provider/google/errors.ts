@@ -1,0 +1,29 @@
+import { UserError } from "../errors";
+
+/** What a failure means, whichever way Google spelled it and whether it came as a reply or inside an operation. */
+export type Failure =
+  | "notFound"
+  | "unknownProject"
+  | "alreadyExists"
+  | "inUse"
+  | "quota"
+  | "forbidden"
+  | "unauthenticated"
+  | "invalid"
+  /** Still failing after every retry. A write that ends so may or may not have happened. */
+  | "transient"
+  | "other";
+
+/** A failed call. The message has Google's words and, where there is one, the way out. It never holds a credential. */
+export class GoogleError extends UserError {
+  constructor(
+    readonly failure: Failure,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function failedWith(error: unknown, ...failures: Failure[]): error is GoogleError {
+  return error instanceof GoogleError && failures.includes(error.failure);
+}

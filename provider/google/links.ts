@@ -1,0 +1,24 @@
+/** References to Compute resources, which Google accepts as paths and returns as URLs of varying host and version. */
+
+export interface Link {
+  readonly project: string;
+  /** Absent for a global resource. */
+  readonly location?: string;
+  readonly collection: string;
+  readonly name: string;
+}
+
+const LINK = /(?:^|\/)projects\/([^/]+)\/(?:global|(?:regions|zones)\/([^/]+))\/([^/]+)\/([^/]+)$/;
+
+export function parseLink(link: string): Link | undefined {
+  const [, project, location, collection, name] = LINK.exec(link) ?? [];
+  return project && collection && name ? { project, location, collection, name } : undefined;
+}
+
+export function certificatePath(project: string, name: string): string {
+  return `projects/${project}/global/sslCertificates/${name}`;
+}
+
+export function certificateSelfLink(project: string, name: string): string {
+  return `https://www.googleapis.com/compute/v1/${certificatePath(project, name)}`;
+}

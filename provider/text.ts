@@ -1,0 +1,23 @@
+import { inspect } from "node:util";
+
+const LONGEST_QUOTE = 300;
+
+/** Spells out control and direction characters, so that text from users, Google or DNS cannot drive a terminal. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (found) => `\\u{${(found.codePointAt(0) ?? 0).toString(16)}}`);
+}
+
+/** A value as a message shows it: quoted, on one line and cut to a readable length. */
+export function quote(value: unknown): string {
+  const text =
+    typeof value === "string"
+      ? JSON.stringify(value.slice(0, LONGEST_QUOTE))
+      : inspect(value, { depth: 1, maxArrayLength: 5, maxStringLength: 80, breakLength: Infinity });
+  return printable(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
+}
+
+/** Joins items for a sentence, naming the first `most` and counting the rest. */
+export function listed(items: readonly string[], most = Infinity): string {
+  const rest = items.length - most;
+  return rest > 0 ? `${items.slice(0, most).join(", ")} and ${rest} more` : items.join(", ");
+}

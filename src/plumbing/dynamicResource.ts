@@ -1,0 +1,67 @@
+import * as pulumi from "@pulumi/pulumi";
+import { checkInputs } from "../../provider/engine/check";
+import type { Handler, Properties } from "../../provider/engine/handler";
+import { UNKNOWN } from "../../provider/input/rules";
+import { type Connection, connectionOf, gcpProviderOf, isGcpProvider } from "./connection";
+import { plainPart, refusing } from "./inputs";
+
+export const DYNAMIC_TYPE_PREFIX = "pulumi-nodejs:dynamic/gcp-https:";
+
+export interface Definition {
+  /** Ends the type token and selects the handler. It is stored in state. */
+  readonly kind: string;
+  readonly check: Handler<object, object>["check"];
+  /** The outputs that are not inputs too. */
+  readonly outputs: readonly string[];
+  /** The inputs that stay secret however they were given. */
+  readonly secrets?: readonly string[];
+}
+
+/**
+ * The code that Pulumi stores with each resource and runs for it, on delete and refresh too. It only loads the
+ * installed package, so it holds no path and never goes stale. `pulumi.dynamic.Resource` would make such a text by
+ * serialising a closure, which costs each run half a second and fails under test runners that use a VM context.
+ */
+function providerStub(kind: string): string {
+  return `exports.handler = () => require("pulumi-gcp-https/provider").providerFor(${JSON.stringify(kind)});\n`;
+}
+
+const connections = new WeakMap<pulumi.Resource, Connection>();
+
+/** A dynamic resource that acts in the same project and as the same identity as `@pulumi/gcp`. */
+export abstract class DynamicResource extends pulumi.CustomResource {
+  /** The Google project that it is in. */
+  declare readonly project: pulumi.Output<string>;
+
+  /** @param beside A resource of this package whose project and identity apply unless `opts` has a provider. */
+  protected constructor(
+    { kind, check, outputs, secrets = [] }: Definition,
+    name: string,
+    args: object,
+    opts: pulumi.CustomResourceOptions = {},
+    beside?: pulumi.Resource,
+  ) {
+    const type = DYNAMIC_TYPE_PREFIX + kind;
+    const { project, ...own }: Properties = { ...args };
+    const plain = plainPart({ ...own, project: project ?? UNKNOWN }) as Properties;
+    refusing(`${kind} "${name}"`, () => checkInputs({ check }, plain));
+
+    const found = (!gcpProviderOf(opts) && beside && connections.get(beside)) || connectionOf(opts);
+    const connection = { ...found, project: project ? pulumi.output(project as pulumi.Input<string>) : found.project };
+    const givenSecrets = secrets.filter((key) => own[key] !== undefined);
+    const props = {
+      ...Object.fromEntries(outputs.map((key) => [key, undefined])),
+      ...own,
+      ...Object.fromEntries(givenSecrets.map((key) => [key, pulumi.secret(own[key])])),
+      ...connection,
+      // As an output, the URN would depend on the parent, and so on siblings that depend on this resource.
+      resourceUrn: new Promise((resolve) => pulumi.createUrn(name, type, opts.parent).apply(resolve)),
+      __provider: providerStub(kind),
+    };
+    // The Google provider's settings travel in the inputs. As the resource's provider it would be sent the calls.
+    const provider = isGcpProvider(opts.provider) ? undefined : opts.provider;
+    const additionalSecretOutputs = [...(opts.additionalSecretOutputs ?? []), ...givenSecrets];
+    super(type, name, props, { ...opts, provider, additionalSecretOutputs });
+    connections.set(this, connection);
+  }
+}

@@ -1,0 +1,37 @@
+import * as pulumi from "@pulumi/pulumi";
+import { UserError } from "../../provider/errors";
+import { type Rule, UNKNOWN } from "../../provider/input/rules";
+import { printable } from "../../provider/text";
+
+/** Past these, a value is left as it is for a rule to refuse. */
+const DEEPEST = 12;
+const LONGEST_LIST = 10_000;
+
+/** Arguments as a constructor can see them: outputs and promises become `UNKNOWN`, and resources stay as they are. */
+export function plainPart(value: unknown, depth = 0): unknown {
+  if (pulumi.Output.isInstance(value) || value instanceof Promise) return UNKNOWN;
+  if (typeof value !== "object" || value === null || depth > DEEPEST || pulumi.Resource.isInstance(value)) return value;
+  if (Array.isArray(value))
+    return value.length > LONGEST_LIST ? value : value.map((item) => plainPart(item, depth + 1));
+  if (ArrayBuffer.isView(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plainPart(item, depth + 1)]));
+}
+
+/** Runs a check for a resource, named as in `ManagedCertificate "shop"`. Pulumi shows a refusal without a stack. */
+export function refusing<Result>(owner: string, check: () => Result): Result {
+  try {
+    return check();
+  } catch (error) {
+    throw error instanceof UserError ? new pulumi.RunError(`${printable(owner)}: ${error.message}`) : error;
+  }
+}
+
+/** An input in its clean form, once it is known. A refusal fails the program. */
+export function cleaned<Value>(
+  owner: string,
+  path: string,
+  input: pulumi.Input<string | object>,
+  rule: Rule<Value>,
+): pulumi.Output<Value> {
+  return pulumi.output(input).apply((value) => refusing(owner, () => rule(value, path)));
+}
