@@ -25,6 +25,11 @@ export function deriveName(text: string, suffix = ""): string {
   return head.slice(0, LONGEST_NAME - tail.length).replace(/-$/, "") + tail;
 }
 
+/** The name that a program gave to the resource with this URN. */
+export function logicalNameOf(urn: string): string {
+  return urn.split("::").slice(3).join("::");
+}
+
 /** The name of a Google resource. It is used exactly as given, so a near miss is refused and not mended. */
 export const resourceName: Rule<string> = (value, path) => {
   if (typeof value === "string" && NAME.test(value)) return value;

@@ -4,6 +4,7 @@ import type { Handler, Properties } from "../../provider/engine/handler";
 import { UNKNOWN } from "../../provider/input/rules";
 import { type Connection, connectionOf, gcpProviderOf, isGcpProvider } from "./connection";
 import { plainPart, refusing } from "./inputs";
+import { urnOf } from "./urns";
 
 export const DYNAMIC_TYPE_PREFIX = "pulumi-nodejs:dynamic/gcp-https:";
 
@@ -30,7 +31,7 @@ const connections = new WeakMap<pulumi.Resource, Connection>();
 
 /** A dynamic resource that acts in the same project and as the same identity as `@pulumi/gcp`. */
 export abstract class DynamicResource extends pulumi.CustomResource {
-  /** The Google project that it is in. */
+  /** The Google project that it is in. It comes from the inputs, so it waits for nothing. */
   declare readonly project: pulumi.Output<string>;
 
   /** @param beside A resource of this package whose project and identity apply unless `opts` has a provider. */
@@ -54,8 +55,7 @@ export abstract class DynamicResource extends pulumi.CustomResource {
       ...own,
       ...Object.fromEntries(givenSecrets.map((key) => [key, pulumi.secret(own[key])])),
       ...connection,
-      // As an output, the URN would depend on the parent, and so on siblings that depend on this resource.
-      resourceUrn: new Promise((resolve) => pulumi.createUrn(name, type, opts.parent).apply(resolve)),
+      resourceUrn: urnOf(type, name, opts.parent),
       __provider: providerStub(kind),
     };
     // The Google provider's settings travel in the inputs. As the resource's provider it would be sent the calls.
@@ -63,5 +63,6 @@ export abstract class DynamicResource extends pulumi.CustomResource {
     const additionalSecretOutputs = [...(opts.additionalSecretOutputs ?? []), ...givenSecrets];
     super(type, name, props, { ...opts, provider, additionalSecretOutputs });
     connections.set(this, connection);
+    this.project = connection.project as pulumi.Output<string>;
   }
 }

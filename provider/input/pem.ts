@@ -1,0 +1,139 @@
+import { createPrivateKey, type KeyObject, X509Certificate } from "node:crypto";
+import { UserError } from "../errors";
+import { quote } from "../text";
+import { shortHash } from "./names";
+import type { Rule } from "./rules";
+
+// No message here shows its input: under either argument it may be a private key.
+
+const LONGEST_TEXT = 256 * 1024;
+const LONGEST_CHAIN = 5;
+const LARGEST_EXPONENT = 65537n;
+const BLOCK = /-----BEGIN ([A-Z0-9 ]+)-----([^-]*)-----END \1-----/g;
+const KEY_LABEL = /^(?:RSA |EC )?PRIVATE KEY$/;
+
+/** Each PEM block in its standard form. Text around blocks and the way that lines end make no difference. */
+function blocksOf(text: string): { label: string; pem: string }[] {
+  return [...text.matchAll(BLOCK)].map(([, label = "", body = ""]) => {
+    const lines = body.replace(/\\[rn]|\s/g, "").match(/.{1,64}/g) ?? [];
+    return { label, pem: [`-----BEGIN ${label}-----`, ...lines, `-----END ${label}-----`, ""].join("\n") };
+  });
+}
+
+function blocksIn(value: unknown, path: string, wanted: RegExp, what: string): string[] {
+  if (typeof value !== "string") {
+    throw new UserError(`${path} is not a string. Pass the PEM text, as from fs.readFileSync(file, "utf8").`);
+  }
+  if (value.length > LONGEST_TEXT) {
+    throw new UserError(`${path} has ${value.length} characters, over the limit of ${LONGEST_TEXT}. Pass one ${what}.`);
+  }
+  const found = blocksOf(value).filter(({ label }) => wanted.test(label));
+  const edges = [...value.matchAll(/-(?:BEGIN|END) ([A-Z0-9 ]+)/g)].filter(([, label = ""]) => wanted.test(label));
+  if (edges.length > 2 * found.length || /-----(?:BEGIN[A-Z0-9 ]*|B|BE|BEG|BEGI)\s*$/.test(value)) {
+    throw new UserError(`${path} is truncated: a PEM block lacks its BEGIN or END line. Copy the whole ${what} again.`);
+  }
+  if (found.length === 0) {
+    throw new UserError(
+      `${path} holds no PEM ${what}. Pass the text of the file and not its path, and check that certificate and ` +
+        "privateKey are not swapped. Convert a DER, PKCS#12 or UTF-16 file to plain PEM first.",
+    );
+  }
+  return found.map(({ pem }) => pem);
+}
+
+/** The certificates in a PEM text that is known to be sound, such as Google's. */
+export function parseChain(pem: string): X509Certificate[] {
+  return blocksOf(pem)
+    .filter(({ label }) => label === "CERTIFICATE")
+    .map((block) => new X509Certificate(block.pem));
+}
+
+/** The same for any two spellings of one chain. */
+export function chainFingerprint(pem: string): string {
+  return shortHash([...new Set(parseChain(pem).map((link) => link.fingerprint256))].join(), 32);
+}
+
+/** The host names of a chain's leaf, as a sorted set. */
+export function hostsOfChain(pem: string): string[] {
+  const [leaf] = parseChain(pem);
+  const alternatives = [...(leaf?.subjectAltName ?? "").matchAll(/(?:^|, )DNS:([^,"]+)/g)];
+  const names = alternatives.length > 0 ? alternatives : [...(leaf?.subject ?? "").matchAll(/^CN=(.+)$/gm)];
+  return [...new Set(names.map(([, name = ""]) => name.toLowerCase().replace(/\.$/, "")))].sort();
+}
+
+/** A certificate chain, leaf first, in its standard form. */
+export const certificateChain: Rule<string> = (value, path) => {
+  const blocks = [...new Set(blocksIn(value, path, /^CERTIFICATE$/, "certificate chain"))];
+  if (blocks.length > LONGEST_CHAIN) {
+    throw new UserError(
+      `${path} is a chain of ${blocks.length} certificates, and Google takes at most ${LONGEST_CHAIN}. ` +
+        "Keep the leaf and its intermediates; the root is not needed.",
+    );
+  }
+  const chain = blocks.map((block, index) => {
+    try {
+      return new X509Certificate(block);
+    } catch {
+      throw new UserError(`${path} is damaged or truncated in certificate ${index + 1}. Copy the whole chain again.`);
+    }
+  });
+  chain.forEach((link, index) => {
+    const next = chain[index + 1];
+    if (!next || link.issuer === next.subject) return;
+    throw new UserError(
+      `${path} is out of order: certificate ${index + 1} was issued by ${quote(link.issuer)}, but the next one is ` +
+        `${quote(next.subject)}. Put the leaf first and each issuer after the certificate that it signed.`,
+    );
+  });
+
+  const pem = chain.map(String).join("");
+  const hosts = hostsOfChain(pem);
+  if (hosts.length === 0) {
+    throw new UserError(`${path} names no host. Google needs a common name or a subject alternative name.`);
+  }
+  const partial = hosts.find((name) => name.replace(/^\*\./, "").includes("*"));
+  if (partial) {
+    throw new UserError(
+      `${path} has the partial wildcard ${quote(partial)}. Google takes only a whole first label, "*.".`,
+    );
+  }
+  return pem;
+};
+
+/** A private key that a global load balancer takes, as PKCS#8. */
+export const privateKey: Rule<string> = (value, path) => {
+  if (typeof value === "string" && /BEGIN ENCRYPTED|Proc-Type: *4, *ENCRYPTED/.test(value.slice(0, LONGEST_TEXT))) {
+    throw new UserError(`${path} is encrypted, and Google takes no passphrase. Decrypt it: openssl pkey -in key.pem`);
+  }
+  const [block = "", ...more] = new Set(blocksIn(value, path, KEY_LABEL, "private key"));
+  if (more.length > 0) throw new UserError(`${path} holds ${more.length + 1} keys. Pass only the certificate's own.`);
+
+  const key = parseKey(block, path);
+  const { modulusLength, publicExponent = 0n, namedCurve } = key.asymmetricKeyDetails ?? {};
+  const type = [key.asymmetricKeyType?.toUpperCase(), modulusLength ?? namedCurve].filter(Boolean).join("-");
+  const wayOut = "Have the certificate issued again for an RSA-2048 or ECDSA P-256 key.";
+  if (type !== "RSA-2048" && type !== "EC-prime256v1") {
+    throw new UserError(`${path} is of type ${type}, which a global load balancer does not take. ${wayOut}`);
+  }
+  if (publicExponent > LARGEST_EXPONENT) {
+    throw new UserError(`${path} has an RSA exponent above ${LARGEST_EXPONENT}, which Google does not take. ${wayOut}`);
+  }
+  return key.export({ type: "pkcs8", format: "pem" }).toString();
+};
+
+function parseKey(pem: string, path: string): KeyObject {
+  try {
+    return createPrivateKey(pem);
+  } catch {
+    throw new UserError(`${path} is damaged or truncated. Copy the whole private key again.`);
+  }
+}
+
+export function assertKeyMatches(chain: string, key: string): void {
+  const [leaf] = parseChain(chain);
+  if (leaf?.checkPrivateKey(createPrivateKey(key))) return;
+  throw new UserError(
+    `privateKey does not match certificate, whose first entry is ${quote(leaf?.subject)}. ` +
+      "Pass the key that this certificate was issued for.",
+  );
+}

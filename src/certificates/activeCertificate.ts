@@ -1,0 +1,63 @@
+import * as pulumi from "@pulumi/pulumi";
+import { parseLink } from "../../provider/google/links";
+import { checkActive } from "../../provider/input/certificateArgs";
+import { connectionOf } from "../plumbing/connection";
+import { DynamicResource } from "../plumbing/dynamicResource";
+import { ComputeCertificate } from "./computeCertificate";
+
+export interface ActiveCertificateArgs {
+  /** A certificate of this package, or the ID, self link or name of any global Compute certificate. */
+  certificate: ComputeCertificate | pulumi.Input<string>;
+  /**
+   * How long to wait for ACTIVE. A timeout loses nothing: the next `pulumi up` goes on waiting.
+   * @default "90m"
+   */
+  timeout?: pulumi.Input<string>;
+  /**
+   * How long to wait, after ACTIVE, for a TLS handshake with the load balancer to show the certificate.
+   * @default "30m"
+   */
+  settleTime?: pulumi.Input<string>;
+  /**
+   * How long a controller may take to put the certificate on a load balancer. Until then its absence is no fault.
+   * @default - it should be attached when the wait begins
+   */
+  attachTime?: pulumi.Input<string>;
+  /** Records that someone must create at the DNS host. They are shown while the certificate is not ACTIVE. */
+  dnsRecords?: pulumi.Input<
+    readonly pulumi.Input<{ name: pulumi.Input<string>; type: pulumi.Input<string>; value: pulumi.Input<string> }>[]
+  >;
+}
+
+/**
+ * Waits until a certificate is ACTIVE and served, showing its status and what holds it up. It owns nothing.
+ * Make it depend on the forwarding rule, as Google validates nothing before that exists.
+ */
+export class ActiveCertificate extends DynamicResource {
+  /** Google's status after the wait, or as of the last refresh. */
+  declare readonly status: pulumi.Output<string>;
+  /** The 64-bit ID of the certificate that was waited for. A new ID means a new wait. */
+  declare readonly certificateId: pulumi.Output<string>;
+  /** When the certificate expires, in RFC 3339. */
+  declare readonly expireTime: pulumi.Output<string>;
+
+  constructor(name: string, args: ActiveCertificateArgs, opts: pulumi.CustomResourceOptions = {}) {
+    const definition = {
+      kind: "ActiveCertificate",
+      check: checkActive,
+      outputs: ["status", "certificateId", "expireTime"],
+    };
+    const { certificate } = args;
+    const ours = certificate instanceof ComputeCertificate ? certificate : undefined;
+    const inputs = ours
+      ? { certificate: ours.id, certificateId: ours.certificateId, project: ours.project }
+      : { project: projectOf(certificate as pulumi.Input<string>, opts) };
+    super(definition, name, { ...args, ...inputs }, opts, ours);
+  }
+}
+
+function projectOf(reference: pulumi.Input<string>, opts: pulumi.ResourceOptions): pulumi.Output<string | undefined> {
+  return pulumi
+    .all([reference, connectionOf(opts).project])
+    .apply(([link, configured]) => parseLink(String(link))?.project ?? configured);
+}

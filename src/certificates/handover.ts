@@ -1,0 +1,36 @@
+import type * as pulumi from "@pulumi/pulumi";
+import { checkHandover } from "../../provider/input/certificateArgs";
+import { DynamicResource } from "../plumbing/dynamicResource";
+import { ComputeCertificate } from "./computeCertificate";
+
+export interface CertificateHandoverArgs {
+  /** Resources, or IDs, self links or names. */
+  certificates: readonly (ComputeCertificate | pulumi.Input<string>)[];
+  /** The name of the HTTPS proxy. It must come from inputs, as the proxy depends on this resource. */
+  proxy?: pulumi.Input<string>;
+  /** In place of `proxy`: the object for which GKE makes the proxy. */
+  gkeOwner?: { kind: "Ingress" | "Gateway"; namespace: pulumi.Input<string>; name: pulumi.Input<string> };
+  project?: pulumi.Input<string>;
+  timeout?: pulumi.Input<string>;
+  settleTime?: pulumi.Input<string>;
+  kubeconfig?: pulumi.Input<string>;
+}
+
+/**
+ * Stands between certificates and the proxy of a component. When one certificate resource takes the place of
+ * another, it holds the proxy's update back until the newcomer serves.
+ */
+export class CertificateHandover extends DynamicResource {
+  /** The certificates' IDs, once it is safe for the proxy to list these and no others. */
+  declare readonly sslCertificates: pulumi.Output<string[]>;
+
+  constructor(name: string, args: CertificateHandoverArgs, opts: pulumi.CustomResourceOptions = {}) {
+    const inputs = {
+      ...args,
+      certificates: args.certificates.map((given) => (given instanceof ComputeCertificate ? given.id : given)),
+      projects: args.certificates.map((given) => (given instanceof ComputeCertificate ? given.project : "")),
+    };
+    const kind = "CertificateHandover";
+    super({ kind, check: checkHandover, outputs: ["sslCertificates"], secrets: ["kubeconfig"] }, name, inputs, opts);
+  }
+}

@@ -1,0 +1,48 @@
+import * as pulumi from "@pulumi/pulumi";
+import { checkUploaded } from "../../provider/input/certificateArgs";
+import { certificateChain, hostsOfChain, parseChain } from "../../provider/input/pem";
+import { DAY } from "../../provider/time";
+import { cleaned } from "../plumbing/inputs";
+import { ComputeCertificate, type ComputeCertificateArgs } from "./computeCertificate";
+
+export interface SelfManagedCertificateArgs extends ComputeCertificateArgs {
+  /**
+   * The chain in PEM: the leaf first, and at most five certificates. A new chain takes over without a gap.
+   * Another spelling of the same chain is no change.
+   */
+  certificate: pulumi.Input<string>;
+  /** The leaf's key in PEM, RSA-2048 or ECDSA P-256, without a passphrase. It is kept secret. */
+  privateKey: pulumi.Input<string>;
+}
+
+const KIND = "SelfManagedCertificate";
+const EXPIRY_NOTICE = 30 * DAY;
+
+/** A certificate that you upload, and renew by passing the new one. */
+export class SelfManagedCertificate extends ComputeCertificate {
+  constructor(name: string, args: SelfManagedCertificateArgs, opts: pulumi.CustomResourceOptions = {}) {
+    // People keep the chain and the key in one file and pass it for both, so the chain is a secret too.
+    const definition = { kind: KIND, check: checkUploaded, outputs: [], secrets: ["certificate", "privateKey"] };
+    const chain = (): pulumi.Output<string> =>
+      pulumi.unsecret(cleaned(`${KIND} "${name}"`, "certificate", args.certificate, certificateChain));
+
+    super(definition, name, args, opts, () => ({
+      output: chain().apply(hostsOfChain),
+      plain: typeof args.certificate === "string" ? hostsOfChain(args.certificate) : undefined,
+    }));
+    chain().apply((pem) => {
+      const warning = expiryWarning(pem, Date.now());
+      if (warning) void pulumi.log.warn(warning, this);
+    });
+  }
+}
+
+/** A short-lived certificate is not warned of until a third of its life is left. */
+export function expiryWarning(pem: string, now: number): string | undefined {
+  const [leaf] = parseChain(pem);
+  if (!leaf) return undefined;
+  const [start, end] = [Date.parse(leaf.validFrom), Date.parse(leaf.validTo)];
+  if (end - now > Math.min(EXPIRY_NOTICE, (end - start) / 3)) return undefined;
+  const day = new Date(end).toISOString().slice(0, 10);
+  return `certificate ${end < now ? "expired" : "expires"} on ${day}. Pass a renewed one: it takes over without a gap.`;
+}
