@@ -22,3 +22,13 @@ export function certificatePath(project: string, name: string): string {
 export function certificateSelfLink(project: string, name: string): string {
   return `https://www.googleapis.com/compute/v1/${certificatePath(project, name)}`;
 }
+
+/** A template for a REST path, in which each value stays one segment: apiPath`projects/${project}/managedZones`. */
+export function apiPath(parts: TemplateStringsArray, ...values: string[]): string {
+  return String.raw(parts, ...values.map(encodeURIComponent));
+}
+
+/** The name that ends a path or URL. */
+export function lastSegment(link: string): string {
+  return link.slice(link.lastIndexOf("/") + 1);
+}

@@ -40,6 +40,7 @@ export interface Proxy extends ProxyName {
 /** A global forwarding rule. */
 export interface ForwardingRule {
   readonly name: string;
+  readonly description?: string;
   /** In canonical form, so it compares with a DNS answer. */
   readonly ipAddress: string;
   readonly ports: readonly [first: number, last: number];
@@ -74,8 +75,25 @@ export interface Compute {
   getCertificateQuota(): Promise<Quota | undefined>;
 }
 
+/** An API, named as in its host. */
+export type Api = "compute" | "dns" | "certificatemanager";
+
+/**
+ * Plain JSON calls, with the identity, retries and errors of `Compute`. A path starts at `projects/` and may end in a
+ * query. Build it with `apiPath`, which escapes what is put into it.
+ */
+export interface Rest {
+  /** `undefined` only when this object does not exist. */
+  get<Reply>(api: Api, path: string): Promise<Reply | undefined>;
+  /** The entries under `field` on every page. Concurrent calls share their requests. */
+  list<Item>(api: Api, path: string, field: string): Promise<Item[]>;
+  /** Resolves with the reply, and follows no operation. A lost reply makes it send the call again. */
+  write<Reply>(api: Api, method: "POST" | "PATCH" | "DELETE", path: string, body?: object): Promise<Reply>;
+}
+
 /** One project, reached as one identity. */
 export interface Google {
   readonly project: string;
   readonly compute: Compute;
+  readonly rest: Rest;
 }

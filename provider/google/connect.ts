@@ -1,0 +1,25 @@
+import { type Clock, systemClock } from "../time";
+import { createCompute } from "./compute";
+import { createRest } from "./rest";
+import { createRetry } from "./retry";
+import type { GoogleSettings } from "./settings";
+import { createTransport } from "./transport";
+import type { Google } from "./types";
+
+export interface ConnectOptions {
+  /** Runs before every attempt at a write, and stops the write by rejecting. */
+  readonly beforeWrite?: () => Promise<void>;
+  readonly clock?: Clock;
+  /** Where the Google provider's variables are read. Proxy variables always come from the process. */
+  readonly env?: NodeJS.ProcessEnv;
+  /** How often a call that keeps failing is tried. The default goes on for about two minutes. */
+  readonly attempts?: number;
+}
+
+/** Reaches a project as the Google provider would with these settings. Nothing is loaded or sent until the first call. */
+export function connect(settings: GoogleSettings, project: string, options: ConnectOptions = {}): Google {
+  const { beforeWrite = async () => undefined, clock = systemClock, env = process.env, attempts } = options;
+  const transport = createTransport(settings, project, env);
+  const session = { project, transport, retry: createRetry(clock, attempts), beforeWrite };
+  return { project, compute: createCompute(session, clock), rest: createRest(session) };
+}

@@ -1,0 +1,69 @@
+import { randomUUID } from "node:crypto";
+import { type Clock, formatDuration, MINUTE, pause } from "../time";
+import type { CallCompute } from "./computeClients";
+import { GoogleError } from "./errors";
+import { errorFrom } from "./failures";
+import { type Session, unlessMissing } from "./rest";
+
+interface Operation {
+  name: string;
+  status?: string;
+  httpErrorStatusCode?: number;
+  error?: { errors?: { code?: string; message?: string }[] };
+}
+
+/** A Compute method that answers with an operation, and its request without `project` and `requestId`. */
+export type Write = Parameters<CallCompute>;
+
+/** Deleting a certificate can take half an hour, as it waits for a running attempt at issuance. */
+const OPERATION_TIMEOUT = 45 * MINUTE;
+
+/**
+ * Returns a function that makes a write and follows its operation to the end. `plan` is asked before every attempt,
+ * and may answer that nothing needs writing.
+ */
+export function createWriter(
+  { project, retry, beforeWrite }: Session,
+  call: CallCompute,
+  clock: Clock,
+): (plan: () => Promise<Write | undefined>) => Promise<void> {
+  async function finish(started: Operation): Promise<Operation> {
+    const start = clock.now();
+    const deadline = start + OPERATION_TIMEOUT;
+    const request = { project, operation: started.name };
+    let operation: Operation | undefined = started;
+    for (let waits = 0; operation.status !== "DONE"; waits++) {
+      // `wait` is best effort, and may answer at once.
+      if (waits > 0) await pause(clock, start, deadline);
+      operation = await unlessMissing(retry(() => call<Operation>("GlobalOperations", "wait", request)));
+      if (!operation || (operation.status !== "DONE" && clock.now() >= deadline)) {
+        const fate = operation ? `has not finished after ${formatDuration(OPERATION_TIMEOUT)}` : "is no longer known";
+        throw new GoogleError("transient", `Google's operation ${started.name} ${fate}. Run the command again.`);
+      }
+    }
+    return operation;
+  }
+
+  return (plan) => {
+    // Google ignores a write whose ID it has seen. So one that may have arrived keeps its ID, and any other needs a new one.
+    let unanswered: { write: string; requestId: string } | undefined;
+    return retry(async () => {
+      const write = await plan();
+      if (!write) return;
+      const text = JSON.stringify(write);
+      if (unanswered?.write !== text) unanswered = { write: text, requestId: randomUUID() };
+
+      const [service, method, request] = write;
+      await beforeWrite();
+      const started = await call<Operation>(service, method, { ...request, project, requestId: unanswered.requestId });
+      unanswered = undefined;
+
+      const { error, httpErrorStatusCode: httpStatus = 0 } = await finish(started);
+      if (!error) return;
+      const { errors = [] } = error;
+      const message = errors.map((each) => each.message ?? each.code).join(" ") || `Operation ${started.name} failed`;
+      const reasons = errors.map(({ code }) => code);
+      throw errorFrom({ httpStatus, reasons, message }, { service: "compute.googleapis.com", project });
+    });
+  };
+}

@@ -1,0 +1,65 @@
+import { cached, sharedList } from "./batch";
+import { failedWith } from "./errors";
+import type { Retry } from "./retry";
+import type { Transport } from "./transport";
+import type { Api, Rest } from "./types";
+
+/** What every client of one project is made from. */
+export interface Session {
+  readonly project: string;
+  readonly transport: Transport;
+  readonly retry: Retry;
+  readonly beforeWrite: () => Promise<void>;
+}
+
+export interface Page<Item> {
+  readonly items?: readonly Item[];
+  readonly nextPageToken?: string;
+}
+
+/** Every item of a list. Each page is retried by itself. */
+export async function allPages<Item>(retry: Retry, read: (pageToken?: string) => Promise<Page<Item>>): Promise<Item[]> {
+  const items: Item[] = [];
+  let pageToken: string | undefined;
+  do {
+    const page: Page<Item> = await retry(() => read(pageToken));
+    items.push(...(page.items ?? []));
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+  return items;
+}
+
+export async function unlessMissing<Result>(result: Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await result;
+  } catch (error) {
+    if (failedWith(error, "notFound")) return undefined;
+    throw error;
+  }
+}
+
+export function createRest({ transport, retry, beforeWrite }: Session): Rest {
+  const lists = new Map<string, () => Promise<unknown[]>>();
+
+  async function readPage(api: Api, path: string, field: string, pageToken?: string): Promise<Page<unknown>> {
+    const query = pageToken ? `${path.includes("?") ? "&" : "?"}pageToken=${encodeURIComponent(pageToken)}` : "";
+    const reply = (await transport({ api, method: "GET", path: path + query })) as Record<string, unknown>;
+    return { items: reply[field], nextPageToken: reply.nextPageToken } as Page<unknown>;
+  }
+
+  return {
+    get: <Reply>(api: Api, path: string) =>
+      unlessMissing(retry(() => transport({ api, method: "GET", path }) as Promise<Reply>)),
+    list: <Item>(api: Api, path: string, field: string) => {
+      const list = cached(lists, `${api} ${path} ${field}`, () =>
+        sharedList(() => allPages(retry, (pageToken) => readPage(api, path, field, pageToken))),
+      );
+      return list() as Promise<Item[]>;
+    },
+    write: <Reply>(api: Api, method: string, path: string, body?: object) =>
+      retry(async () => {
+        await beforeWrite();
+        return (await transport({ api, method, path, body: body && JSON.stringify(body) })) as Reply;
+      }),
+  };
+}
