@@ -6,8 +6,8 @@ import { DynamicResource } from "../plumbing/dynamicResource";
 import { ComputeCertificate } from "./computeCertificate";
 
 export interface ActiveCertificateArgs {
-  /** A certificate of this package, or the ID, self link or name of any global Compute certificate. */
-  certificate: ComputeCertificate | pulumi.Input<string>;
+  /** Any global Compute certificate: a resource of this package or of `@pulumi/gcp`, or an ID, self link or name. */
+  certificate: pulumi.CustomResource | pulumi.Input<string>;
   /**
    * How long to wait for ACTIVE. A timeout loses nothing: the next `pulumi up` goes on waiting.
    * @default "90m"
@@ -19,7 +19,7 @@ export interface ActiveCertificateArgs {
    */
   settleTime?: pulumi.Input<string>;
   /**
-   * How long a controller may take to put the certificate on a load balancer. Until then its absence is no fault.
+   * How long a controller may take to make the certificate and put it on a load balancer. Until then its absence is no fault.
    * @default - it should be attached when the wait begins
    */
   attachTime?: pulumi.Input<string>;
@@ -49,9 +49,10 @@ export class ActiveCertificate extends DynamicResource {
     };
     const { certificate } = args;
     const ours = certificate instanceof ComputeCertificate ? certificate : undefined;
+    const reference = pulumi.CustomResource.isInstance(certificate) ? certificate.id : certificate;
     const inputs = ours
-      ? { certificate: ours.id, certificateId: ours.certificateId, project: ours.project }
-      : { project: projectOf(certificate as pulumi.Input<string>, opts) };
+      ? { certificate: reference, certificateId: ours.certificateId, project: ours.project }
+      : { certificate: reference, project: projectOf(reference, opts) };
     super(definition, name, { ...args, ...inputs }, opts, ours);
   }
 }

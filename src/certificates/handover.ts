@@ -8,7 +8,7 @@ export interface CertificateHandoverArgs {
   certificates: readonly (ComputeCertificate | pulumi.Input<string>)[];
   /** The name of the HTTPS proxy. It must come from inputs, as the proxy depends on this resource. */
   proxy?: pulumi.Input<string>;
-  /** In place of `proxy`: the object for which GKE makes the proxy. */
+  /** In place of `proxy`: the object for which GKE makes the proxy. With neither, each of GKE's that holds a predecessor. */
   gkeOwner?: { kind: "Ingress" | "Gateway"; namespace: pulumi.Input<string>; name: pulumi.Input<string> };
   project?: pulumi.Input<string>;
   timeout?: pulumi.Input<string>;

@@ -1,0 +1,42 @@
+import type { Finding } from "../diagnosis/finding";
+import type { Reporter } from "../services";
+import { type Clock, SECOND } from "../time";
+
+/** Long enough for records and rules that the same deployment made to show. */
+const FIRST_LOOK = 20 * SECOND;
+
+/** Tells the user, once each, of the faults that waiting will not mend. It never ends a wait. */
+export class Advice {
+  private readonly start: number;
+  private nextLook: number;
+  private readonly given = new Set<string>();
+
+  constructor(private readonly services: { readonly clock: Clock; readonly reporter: Reporter }) {
+    this.start = services.clock.now();
+    this.nextLook = this.start + FIRST_LOOK;
+  }
+
+  /** Call it at every poll. It looks ever more rarely, as a look costs several API calls. */
+  async offer(look: () => Promise<Finding[]>): Promise<void> {
+    const now = this.services.clock.now();
+    if (now < this.nextLook) return;
+    this.nextLook = now + (now - this.start);
+    this.give(await look());
+  }
+
+  give(findings: readonly Finding[]): void {
+    for (const finding of findings.filter(isFault)) {
+      const key = `${finding.code} ${finding.domain}`;
+      if (!this.given.has(key)) this.services.reporter.warn(describeFinding(finding));
+      this.given.add(key);
+    }
+  }
+}
+
+export function isFault({ severity }: Finding): boolean {
+  return severity !== "info";
+}
+
+export function describeFinding({ code, message, fix }: Finding): string {
+  return `${code}: ${message}\n${fix}`;
+}

@@ -1,0 +1,104 @@
+import { UserError } from "../errors";
+import { checkClusterAccess, describeOwner, editThroughCluster, gkeOwnerOf } from "../gke/holders";
+import type { Proxy } from "../google/types";
+import { MOST_CERTIFICATES_ON_A_PROXY } from "../input/certificateArgs";
+import type { Services } from "../services";
+import { quote } from "../text";
+import { formatDuration, pause } from "../time";
+
+type Edit = (names: readonly string[]) => readonly string[];
+
+/** Changes which certificates proxies list. It touches only the entries that it is told to. */
+export class Holders {
+  constructor(
+    private readonly services: Services,
+    private readonly options: { readonly timeout: number; readonly kubeconfig?: string },
+  ) {}
+
+  /** Rejects if one more certificate could not be put on each of these, so that nothing is begun in vain. */
+  async assertCanAttach(proxies: readonly Proxy[]): Promise<void> {
+    for (const proxy of proxies) {
+      assertRoom(proxy, proxy.certificates);
+      const owner = gkeOwnerOf(proxy);
+      if (!owner) continue;
+      if (!this.options.kubeconfig) {
+        throw new UserError(
+          `The certificate is served by ${describeProxy(proxy)}. GKE undoes any direct edit of its proxy, so the new ` +
+            `certificate must go in through the ${owner.kind}. Pass kubeconfig to the certificate and run again.`,
+        );
+      }
+      await checkClusterAccess(this.options.kubeconfig, owner);
+    }
+  }
+
+  /** Lists `added` after the first of `beside`, which it will succeed as the default if that one is first. */
+  async attach(proxy: Proxy, added: readonly string[], beside: readonly string[]): Promise<void> {
+    await this.edit(proxy, (names) => {
+      const place = names.findIndex((name) => beside.includes(name));
+      const missing = added.filter((name) => !names.includes(name));
+      if (place < 0 || missing.length === 0) return names;
+      assertRoom(proxy, names);
+      return names.toSpliced(place + 1, 0, ...missing);
+    });
+  }
+
+  /** Takes `removed` off, provided that one of `keeping` is still listed at that moment. */
+  async detach(proxy: Proxy, removed: readonly string[], keeping: readonly string[]): Promise<void> {
+    await this.edit(proxy, (names) =>
+      names.some((name) => keeping.includes(name)) ? names.filter((name) => !removed.includes(name)) : names,
+    );
+  }
+
+  /** Waits until GKE's controller has made the proxy agree with `edit`. */
+  async awaitController(proxy: Proxy, edit: Edit): Promise<void> {
+    const { google, clock, reporter } = this.services;
+    const start = clock.now();
+    const deadline = start + this.options.timeout;
+    for (;;) {
+      const current = await google.compute.getProxy(proxy);
+      if (!current || edit(current.certificates).length === current.certificates.length) return;
+      if (clock.now() >= deadline) {
+        throw new UserError(
+          `GKE did not update ${describeProxy(proxy)} within ${formatDuration(this.options.timeout)}. Check which ` +
+            "certificates that object names, and its events, with `kubectl describe`.",
+        );
+      }
+      reporter.status(`waiting for GKE to update ${describeProxy(proxy)}`);
+      await pause(clock, start, deadline);
+    }
+  }
+
+  private async edit(proxy: Proxy, edit: Edit): Promise<void> {
+    const { google, beforeWrite } = this.services;
+    const { kubeconfig } = this.options;
+    const owner = gkeOwnerOf(proxy);
+    if (!owner) return google.compute.editProxyCertificates(proxy, ({ certificates }) => edit(certificates));
+    // Without a kubeconfig, Pulumi has changed the object itself, as it does in a replacement.
+    if (kubeconfig) await editThroughCluster(kubeconfig, owner, edit, beforeWrite);
+    await this.awaitController(proxy, edit);
+  }
+}
+
+export function describeProxy(proxy: Proxy): string {
+  const owner = gkeOwnerOf(proxy);
+  const name = `${proxy.collection}/${proxy.name}`;
+  return owner ? `${name} (GKE ${describeOwner(owner)})` : name;
+}
+
+/** Someone undoes our edits, so going on would leave the proxy without the certificate that we count on. */
+export function editsAreUndone(proxy: Proxy, name: string): UserError {
+  const clue = proxy.description ? ` Its description is ${quote(proxy.description)}.` : "";
+  return new UserError(
+    `Something else manages the certificates of ${describeProxy(proxy)} and keeps undoing the change to ${quote(name)}: ` +
+      `a controller such as Config Connector, or another stack.${clue} Its audit log (setSslCertificates) names the ` +
+      "caller. Pause that tool, or make the change there.",
+  );
+}
+
+function assertRoom(proxy: Proxy, names: readonly string[]): void {
+  if (names.length < MOST_CERTIFICATES_ON_A_PROXY) return;
+  throw new UserError(
+    `${describeProxy(proxy)} lists ${names.length} certificates, which is Google's limit, and a change without a gap ` +
+      "needs one spare place. Take one off, or move to a certificate map.",
+  );
+}

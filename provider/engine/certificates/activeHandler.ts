@@ -1,0 +1,50 @@
+import { awaitExisting, awaitReady } from "../../certificates/readiness";
+import { isActive } from "../../certificates/status";
+import type { Certificate } from "../../google/types";
+import { type ActiveInputs, checkActive } from "../../input/certificateArgs";
+import { milliseconds } from "../../input/durations";
+import type { Services } from "../../services";
+import type { Handler } from "../handler";
+import { nameIn, patienceOf } from "./state";
+
+/** Stored state. A field never changes its name or meaning. */
+interface ActiveState {
+  readonly certificate: string;
+  readonly certificateId: string;
+  readonly status: string;
+  readonly expireTime?: string;
+}
+
+/** A wait that fails stores nothing, so the next `pulumi up` waits again. */
+export const activeHandler: Handler<ActiveInputs, ActiveState> = {
+  check: checkActive,
+  diff: (state, inputs) => ({ changed: needsWait(state, inputs) }),
+  create: async (inputs, services) => ({ id: "wait", state: await wait(inputs, services) }),
+  update: async ({ state }, inputs, services) => (needsWait(state, inputs) ? wait(inputs, services) : state),
+  async read({ state }, { google }) {
+    const current = await google.compute.getCertificate(nameIn(state.certificate));
+    return current?.certificateId === state.certificateId ? stateOf(state.certificate, current) : undefined;
+  },
+};
+
+function needsWait(state: ActiveState, { certificate, certificateId = state.certificateId }: ActiveInputs): boolean {
+  return certificate !== state.certificate || certificateId !== state.certificateId;
+}
+
+async function wait(inputs: ActiveInputs, services: Services): Promise<ActiveState> {
+  const attachTime = milliseconds(inputs.attachTime ?? "0s");
+  const certificate = await awaitExisting(nameIn(inputs.certificate), attachTime, services);
+
+  const records = (inputs.dnsRecords ?? []).filter((record) =>
+    certificate.domains.includes(record.name.replace(/\.$/, "")),
+  );
+  if (records.length > 0 && !isActive(certificate)) {
+    const lines = records.map((record) => `  ${record.name}  ${record.type}  ${record.value}`);
+    services.reporter.info(["Google issues the certificate once these DNS records exist:", ...lines].join("\n"));
+  }
+  return stateOf(inputs.certificate, await awaitReady(certificate, { ...patienceOf(inputs), attachTime }, services));
+}
+
+function stateOf(path: string, { certificateId, status, expireTime }: Certificate): ActiveState {
+  return { certificate: path, certificateId, status, expireTime };
+}

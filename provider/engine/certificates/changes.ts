@@ -1,0 +1,77 @@
+import { isDeepStrictEqual } from "node:util";
+import { hasFailedForGood, wasIssued } from "../../certificates/status";
+import { hasUnknown } from "../../input/rules";
+import { listed, quote } from "../../text";
+import { formatDuration, MINUTE } from "../../time";
+import type { Change, Envelope } from "../handler";
+import { type CertificateInputs, type CertificateState, DELETED, identityOf, patienceOf, settingsOf } from "./state";
+
+type State = CertificateState & Envelope;
+type Inputs = CertificateInputs & Envelope;
+
+/** Issuance takes about this long when DNS is ready, and Google allows itself up to the second figure. */
+const USUAL_ISSUANCE = 15 * MINUTE;
+const LONGEST_ISSUANCE = 60 * MINUTE;
+
+/** The inputs that call for a new certificate. One that is unknown may. */
+export function reasonsToIssue(state: CertificateState, inputs: CertificateInputs): string[] {
+  const unusable = hasFailedForGood(state) || state.status === DELETED;
+  if (!("domains" in inputs)) {
+    const same = !hasUnknown(inputs.certificate) && identityOf(inputs).fingerprint === state.fingerprint;
+    return same && !unusable ? [] : ["certificate"];
+  }
+  return [
+    ...(isDeepStrictEqual(inputs.domains, state.domains) && !unusable ? [] : ["domains"]),
+    ...((inputs.reissue ?? "") === (state.reissue ?? "") ? [] : ["reissue"]),
+  ];
+}
+
+/** A change that needs a new ID is a replacement. Under a fixed name the ID stays, so it is an update. */
+export function changeOf(state: State, inputs: Inputs): Change {
+  const reasons = reasonsToIssue(state, inputs);
+  const replaces = [
+    ...(inputs.project === state.project ? [] : ["project"]),
+    ...(inputs.name === undefined ? reasons : inputs.name === state.name ? [] : ["name"]),
+  ];
+  const sameSettings = isDeepStrictEqual(settingsOf(state), settingsOf(inputs));
+  return { changed: reasons.length > 0 || state.pending === true || !sameSettings, replaces };
+}
+
+/** What a preview says will happen and how long it takes, if anything happens in the cloud. */
+export function forecastOf(state: State, inputs: Inputs): string | undefined {
+  if (inputs.project !== state.project) return undefined;
+  const renamed = inputs.name !== undefined && inputs.name !== state.name;
+  if (!renamed && reasonsToIssue(state, inputs).length === 0) {
+    return state.pending
+      ? `An earlier run left ${quote(state.name)} half done. This one finishes or undoes that.`
+      : undefined;
+  }
+
+  const bridge = inputs.name === state.name;
+  const what = bridge
+    ? `To keep the name ${quote(state.name)}, the change takes two issuances: a temporary bridge certificate, then the name again.`
+    : `The change takes one issuance: a new certificate replaces ${quote(state.name)}.`;
+  const how = "A certificate that is serving stays attached until the next one serves.";
+  return [describeDomains(state, inputs), what, how, describeTime(state, inputs, bridge ? 2 : 1)]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function describeDomains(state: State, inputs: Inputs): string {
+  if (hasUnknown("domains" in inputs ? inputs.domains : inputs.certificate)) return "";
+  const { domains } = identityOf(inputs);
+  const added = domains.filter((domain) => !state.domains.includes(domain));
+  const dropped = state.domains.filter((domain) => !domains.includes(domain));
+  const parts = [added.length > 0 && `Adds ${listed(added, 5)}.`, dropped.length > 0 && `Drops ${listed(dropped, 5)}.`];
+  return parts.filter(Boolean).join(" ");
+}
+
+function describeTime(state: State, inputs: Inputs, rounds: number): string {
+  const { settleTime } = patienceOf(hasUnknown(inputs.settleTime) ? {} : inputs);
+  const total = (issuance: number): string => formatDuration(rounds * (issuance + settleTime));
+  // State is from before the first wait, so a certificate that it shows as unissued may well be serving.
+  const when = wasIssued(state) ? "Expect" : "If it is serving, expect";
+  return "domains" in inputs
+    ? `${when} about ${total(USUAL_ISSUANCE)}, and up to ${total(LONGEST_ISSUANCE)}.`
+    : `${when} about ${total(0)}.`;
+}

@@ -1,0 +1,83 @@
+import { isDeepStrictEqual } from "node:util";
+import { handOver } from "../../certificates/handover";
+import { messageOf, UserError } from "../../errors";
+import { gkeOwnerOf } from "../../gke/holders";
+import type { Proxy } from "../../google/types";
+import { checkHandover, type HandoverInputs } from "../../input/certificateArgs";
+import { type Handler, PartialFailure } from "../handler";
+import { nameIn, patienceOf } from "./state";
+
+/** Stored state. A field never changes its name or meaning. */
+interface HandoverState {
+  readonly sslCertificates: readonly string[];
+  /** Every name that was given for the proxy. After an alias renames a component, the first is still the real one. */
+  readonly proxies: readonly string[];
+  /** The names of certificates that a failed update attached. */
+  readonly attached?: readonly string[];
+}
+
+/** Two handovers of one deployment can lead to the same proxy, and the second need not wait again. */
+const settled = new Set<string>();
+
+export const handoverHandler: Handler<HandoverInputs, HandoverState> = {
+  check: checkHandover,
+  diff: (state, inputs) => ({
+    changed: listChanges(state, inputs) || !isDeepStrictEqual(state.proxies, proxiesOf(inputs, state)),
+  }),
+  create: async (inputs) => ({
+    id: "handover",
+    state: { sslCertificates: inputs.sslCertificates, proxies: proxiesOf(inputs) },
+  }),
+  async update({ id, state }, inputs, services) {
+    const proxies = proxiesOf(inputs, state);
+    const next = { sslCertificates: inputs.sslCertificates, proxies };
+    if (!listChanges(state, inputs)) return next;
+
+    const attached = new Set(state.attached);
+    const isOurs = (proxy: Proxy): boolean => {
+      const owner = gkeOwnerOf(proxy);
+      if (inputs.proxy) return proxy.collection === "targetHttpsProxies" && proxies.includes(proxy.name);
+      if (inputs.gkeOwner) return isSameOwner(owner, inputs.gkeOwner);
+      return owner !== undefined && lists.before.some((name) => proxy.certificates.includes(name));
+    };
+    const lists = {
+      before: state.sslCertificates.map(nameIn),
+      after: inputs.sslCertificates.map(nameIn),
+      attached: [...attached],
+    };
+    try {
+      await handOver(
+        {
+          ...lists,
+          ...patienceOf(inputs),
+          kubeconfig: inputs.kubeconfig,
+          isOurs,
+          settled,
+          onAttach: (name) => attached.add(name),
+        },
+        services,
+      );
+      return next;
+    } catch (error) {
+      const advice =
+        "The proxy keeps the certificates that serve now. Run `pulumi up` again to go on, or revert the program.";
+      const cause = error instanceof UserError ? new UserError(`${messageOf(error)}\n${advice}`) : error;
+      throw new PartialFailure(
+        { id, state: { sslCertificates: state.sslCertificates, proxies, attached: [...attached] } },
+        cause,
+      );
+    }
+  },
+};
+
+function listChanges(state: HandoverState, inputs: HandoverInputs): boolean {
+  return state.attached !== undefined || !isDeepStrictEqual(state.sslCertificates, inputs.sslCertificates);
+}
+
+function proxiesOf({ proxy }: HandoverInputs, state?: HandoverState): string[] {
+  return [...new Set([...(state?.proxies ?? []), ...(proxy ? [proxy] : [])])];
+}
+
+function isSameOwner(one: HandoverInputs["gkeOwner"], other: NonNullable<HandoverInputs["gkeOwner"]>): boolean {
+  return one?.kind === other.kind && one.namespace === other.namespace && one.name === other.name;
+}

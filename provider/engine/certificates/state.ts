@@ -1,0 +1,80 @@
+import type { Content } from "../../certificates/content";
+import type { Ownership } from "../../certificates/family";
+import { reissueHash } from "../../certificates/ownerMark";
+import { certificateSelfLink } from "../../google/links";
+import type { Certificate } from "../../google/types";
+import type { ManagedInputs, UploadedInputs } from "../../input/certificateArgs";
+import { DEFAULT_SETTLE_TIME, DEFAULT_TIMEOUT, milliseconds } from "../../input/durations";
+import { chainFingerprint, hostsOfChain } from "../../input/pem";
+
+export type CertificateInputs = ManagedInputs | UploadedInputs;
+
+/** The arguments whose change needs nothing in the cloud. */
+export interface Settings {
+  readonly description?: string;
+  readonly timeout?: string;
+  readonly settleTime?: string;
+  readonly waitForActive?: boolean;
+  readonly kubeconfig?: string;
+}
+
+/** What Google last said of the certificate. */
+export interface Observed {
+  readonly name: string;
+  readonly selfLink: string;
+  readonly certificateId: string;
+  readonly status: string;
+  readonly domainStatus: Readonly<Record<string, string>>;
+  readonly subjectAlternativeNames: readonly string[];
+  readonly expireTime?: string;
+}
+
+/** The stored state of both kinds of certificate. A field never changes its name or meaning. */
+export interface CertificateState extends Ownership, Settings, Observed {
+  readonly domains: readonly string[];
+  /** Of the chain, for an uploaded certificate. The key is not in the outputs at all. */
+  readonly fingerprint?: string;
+  readonly reissue?: string;
+  /** A change is half done. The other fields still describe the certificate from before it. */
+  readonly pending?: boolean;
+  /** A proxy depends on a certificate of the family that is not this one. */
+  readonly bridged?: boolean;
+}
+
+/** The status in state of a certificate that a half-done change has deleted. */
+export const DELETED = "DELETED";
+
+type Identity = Pick<CertificateState, "domains" | "fingerprint" | "reissue">;
+
+/** The inputs whose change needs a new certificate, in the form that state has them. */
+export function identityOf(inputs: CertificateInputs): Identity {
+  return "domains" in inputs
+    ? { domains: inputs.domains, reissue: inputs.reissue }
+    : { domains: hostsOfChain(inputs.certificate), fingerprint: chainFingerprint(inputs.certificate) };
+}
+
+export function wantedBy({ domains, fingerprint, reissue }: Identity): { content: Content; reissue: string } {
+  return { content: fingerprint ? { fingerprint } : { domains }, reissue: reissueHash(reissue) };
+}
+
+export function settingsOf({ description, timeout, settleTime, waitForActive, kubeconfig }: Settings): Settings {
+  return { description, timeout, settleTime, waitForActive, kubeconfig };
+}
+
+export function patienceOf({ timeout, settleTime }: Settings): { timeout: number; settleTime: number } {
+  return {
+    timeout: milliseconds(timeout ?? DEFAULT_TIMEOUT),
+    settleTime: milliseconds(settleTime ?? DEFAULT_SETTLE_TIME),
+  };
+}
+
+export function observedOf(certificate: Certificate, project: string): Observed {
+  const { name, certificateId, status, domainStatus, subjectAlternativeNames, expireTime } = certificate;
+  const selfLink = certificateSelfLink(project, name);
+  return { name, selfLink, certificateId, status, domainStatus, subjectAlternativeNames, expireTime };
+}
+
+/** The name in a certificate's ID. */
+export function nameIn(id: string): string {
+  return id.slice(id.lastIndexOf("/") + 1);
+}

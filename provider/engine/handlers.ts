@@ -1,0 +1,5 @@
+import { handlers as certificates } from "./certificates";
+import type { Handler } from "./handler";
+
+/** Every kind of dynamic resource. A kind is stored in state, so none is ever renamed or removed. */
+export const handlers: Readonly<Record<string, Handler<object, object>>> = { ...certificates };
