@@ -1,4 +1,6 @@
 import type { Certificate, Compute, Proxy } from "../google/types";
+import { covers } from "../input/domains";
+import { hostsOf } from "./content";
 import { readMark } from "./ownerMark";
 import { wasIssued } from "./status";
 
@@ -55,10 +57,11 @@ export function isServing(member: Certificate, family: Family): boolean {
   return wasIssued(member) && holdersOf(member, family).length > 0;
 }
 
-/** Whether some proxy depends on a member other than the one with this ID, which is the one that the program knows. */
+/** Whether some host would lose TLS if each holder listed only the member with this ID. */
 export function isBridged(certificateId: string, { members, holders }: Family): boolean {
   return holders.some((holder) => {
     const serving = members.filter((member) => wasIssued(member) && holds(holder, member));
-    return serving.length > 0 && !serving.some((member) => member.certificateId === certificateId);
+    const kept = serving.filter((member) => member.certificateId === certificateId).flatMap(hostsOf);
+    return serving.flatMap(hostsOf).some((host) => !kept.some((name) => covers(name, host)));
   });
 }

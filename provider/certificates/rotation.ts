@@ -194,10 +194,11 @@ export class Rotation {
     }
     const issued = others.filter(wasIssued).map(({ name }) => name);
     for (const proxy of family.holders) await this.holders.attach(proxy, issued, [successor.name]);
-    throw new UserError(
-      `With only ${quote(successor.name)} attached, ${fault}. ${listed(issued.map(quote))} is attached again. ` +
-        "Google may need a longer settleTime.",
-    );
+    const message = `With only ${quote(successor.name)} attached, ${fault}. ${listed(issued.map(quote))} is attached again.`;
+    if (this.settling) throw new UserError(`${message} Google may need a longer settleTime.`);
+    // This run did not watch it settle, and a proxy that is new to it may only need that time.
+    this.services.reporter.warn(message);
+    this.startOver();
   }
 
   /** The successor is not ACTIVE on every holder, so whatever time it had there does not count. */

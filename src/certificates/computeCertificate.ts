@@ -90,14 +90,13 @@ export abstract class ComputeCertificate extends DynamicResource {
     this.plainDomains = plain;
 
     // Pulumi goes on to dependents after a failed update under --continue-on-error, and past a resource that --target
-    // leaves out. A proxy that was written then would lose the bridge, which is all that serves.
+    // leaves out. A proxy that was written then would lose a certificate that serves in this one's place.
     if (pulumi.runtime.isDryRun()) return;
     const guard = (reference: pulumi.Output<string>): pulumi.Output<string> =>
       pulumi.all([reference, this.bridged]).apply(([value, bridged]) => {
         if (!bridged) return value;
         throw new pulumi.RunError(
-          `${kind} "${name}" is half changed and a temporary certificate serves in its place, so nothing that uses ` +
-            "it may be updated. Run `pulumi up` for the whole stack to finish the change.",
+          `${kind} "${name}" is half changed, so nothing that uses it is updated. Run \`pulumi up\` to finish the change.`,
         );
       });
     Object.assign(this, { id: guard(this.id), name: guard(this.name), selfLink: guard(this.selfLink) });

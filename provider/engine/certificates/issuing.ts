@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { adopt, type Claim, nameTaken, recoverOwnership } from "../../certificates/claim";
+import { adopt, type Claim, recoverOwnership } from "../../certificates/claim";
 import { hostsOf } from "../../certificates/content";
 import { type Family, familyAmong, isBridged, isServing, type Ownership, withHolders } from "../../certificates/family";
 import { ownerHash, withMark } from "../../certificates/ownerMark";
@@ -44,7 +44,10 @@ export async function issue({ inputs, before, updating }: Issue, services: Servi
   const insert = async (fixed?: string): Promise<string> => {
     attempted = fixed ?? deriveName(name ?? logicalNameOf(inputs.resourceUrn), randomBytes(4).toString("hex"));
     const mark = { owner: ownerHash(inputs.resourceUrn), lineage: ownership.lineage, reissue: wanted.reissue };
-    await insertAs(attempted, withMark(inputs.description ?? "", mark), inputs, services);
+    const content =
+      "domains" in inputs ? { domains: inSendingOrder(inputs.domains) } : { pem: inputs.certificate, privateKey: inputs.privateKey };
+    const description = withMark(inputs.description ?? "", mark);
+    await services.google.compute.insertCertificate({ name: attempted, description, ...content });
     return attempted;
   };
   const save = (certificate: Certificate): Saved<CertificateState> => ({
@@ -65,7 +68,7 @@ export async function issue({ inputs, before, updating }: Issue, services: Servi
     const left =
       before ?? stateOfFamily(family, save) ?? (unsure && attempted ? save(placeholder(attempted)).state : undefined);
     if (!left) throw error;
-    const bridged = family ? isBridged(left.certificateId, family) : (left.bridged ?? attempted !== undefined);
+    const bridged = !family || isBridged(left.certificateId, family);
     const state = { ...left, ...ownership, ...settingsOf(inputs), pending: true, bridged };
     throw new PartialFailure({ id: certificatePath(inputs.project, left.name), state }, explained(error, family));
   });
@@ -98,26 +101,6 @@ function claim(
     );
   }
   return { lineage, adopted: adopt(stranger, wanted) };
-}
-
-async function insertAs(
-  name: string,
-  description: string,
-  inputs: CertificateInputs,
-  { google }: Services,
-): Promise<void> {
-  const content =
-    "domains" in inputs
-      ? { domains: inSendingOrder(inputs.domains) }
-      : { pem: inputs.certificate, privateKey: inputs.privateKey };
-  try {
-    await google.compute.insertCertificate({ name, description, ...content });
-  } catch (error) {
-    if (!failedWith(error, "alreadyExists")) throw error;
-    // A retry after a lost reply may meet our own certificate.
-    const existing = await google.compute.getCertificate(name);
-    if (existing?.description !== description) throw existing ? nameTaken(existing) : error;
-  }
 }
 
 async function lookAgain(ownership: Ownership, { google }: Services): Promise<Family | undefined> {

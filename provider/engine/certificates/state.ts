@@ -37,7 +37,7 @@ export interface CertificateState extends Ownership, Settings, Observed {
   readonly reissue?: string;
   /** A change is half done. The other fields still describe the certificate from before it. */
   readonly pending?: boolean;
-  /** A proxy depends on a certificate of the family that is not this one. */
+  /** A proxy depends, or may depend, on a certificate of the family that is not this one. */
   readonly bridged?: boolean;
 }
 
