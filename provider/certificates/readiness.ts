@@ -13,7 +13,7 @@ export interface Patience {
 }
 
 const AFTER_TIMEOUT = "Nothing is lost: Google keeps trying, and the next `pulumi up` goes on waiting.";
-const AFTER_FAILURE = "Mend the cause, then run `pulumi up --refresh` or change `reissue` to get a new certificate.";
+const AFTER_FAILURE = "Mend the cause. The next `pulumi up` then makes a ManagedCertificate anew.";
 
 /** Waits until a certificate that is not taking over from another is ACTIVE and served. */
 export async function awaitReady(
@@ -46,6 +46,6 @@ export async function awaitExisting(name: string, patience: number, services: Se
 export function missingCertificate(name: string, { google }: Services): UserError {
   return new UserError(
     `The certificate ${quote(name)} does not exist in project ${quote(google.project)}. ` +
-      "Check its name. If this stack made it, run `pulumi up --refresh` to make it again.",
+      "Check its name. If this stack made it, run `pulumi up` to make it again.",
   );
 }

@@ -10,6 +10,9 @@ const STATE_FORMAT = 1;
 
 type Stored = Properties & Envelope;
 
+/** Whether the resource with each URN is being deployed for real. */
+const applying = new Map<string, boolean>();
+
 /** What the process around a handler supplies. */
 export interface Host {
   reporterFor(urn: string): Reporter;
@@ -38,6 +41,8 @@ export function adapt(
 
   return {
     async check(_olds: Stored, news: Stored) {
+      // Pulumi does not tell a dynamic provider whether it is previewing, so the program does.
+      applying.set(news.resourceUrn, news.applying === true);
       try {
         return { inputs: withoutUndefined(checkInputs(handler, news)) };
       } catch (error) {
@@ -49,7 +54,9 @@ export function adapt(
       run(news, async () => {
         const { changed, replaces = [] } = handler.diff(readable(olds), news, host.reporterFor(news.resourceUrn));
         const sameEnvelope = isDeepStrictEqual(envelopeOf(olds), envelopeOf(news));
-        return { changes: changed || replaces.length > 0 || !sameEnvelope, replaces: [...replaces] };
+        if (changed || replaces.length > 0 || !sameEnvelope) return { changes: true, replaces: [...replaces] };
+        const stale = applying.get(news.resourceUrn) && (await handler.isStale?.(olds, host.servicesFor(news)));
+        return { changes: stale === true, replaces: [] };
       }),
     create: (inputs: Stored) =>
       run(inputs, async () => {

@@ -5,7 +5,7 @@ import type { Handler, Properties } from "./handler";
 
 /** Runs a handler's check on the user's part of a resource's inputs, and keeps the envelope. */
 export function checkInputs(handler: Pick<Handler<object, object>, "check">, inputs: Properties): Properties {
-  const { __provider, resourceUrn, project: given, google, ...args } = inputs;
+  const { __provider, resourceUrn, project: given, google, applying: _notStored, ...args } = inputs;
   if (!given) {
     throw new UserError(
       "No Google project is set. Pass the project argument, or set it where @pulumi/gcp looks for it: on the " +

@@ -32,6 +32,11 @@ export interface Handler<Inputs, State> {
    */
   check(args: Properties, project: string): Inputs;
   diff(state: State & Envelope, inputs: Inputs & Envelope, reporter: Reporter): Change;
+  /**
+   * Whether a run that was killed left work that state knows nothing of, so that `update` must run though `diff` saw
+   * no change. It is asked during `pulumi up` only, as a preview calls no API.
+   */
+  isStale?(state: State & Envelope, services: Services): Promise<boolean>;
   create(inputs: Inputs & Envelope, services: Services): Promise<Saved<State>>;
   update(saved: Saved<State & Envelope>, inputs: Inputs & Envelope, services: Services): Promise<State>;
   /** `undefined` means that it is gone. Without `read`, a refresh changes nothing. */

@@ -56,6 +56,7 @@ export abstract class DynamicResource extends pulumi.CustomResource {
       ...Object.fromEntries(givenSecrets.map((key) => [key, pulumi.secret(own[key])])),
       ...connection,
       resourceUrn: urnOf(type, name, opts.parent),
+      applying: !pulumi.runtime.isDryRun(),
       __provider: providerStub(kind),
     };
     // The Google provider's settings travel in the inputs. As the resource's provider it would be sent the calls.

@@ -1,11 +1,12 @@
 import { awaitExisting, awaitReady } from "../../certificates/readiness";
 import { isActive } from "../../certificates/status";
+import { lastSegment } from "../../google/links";
 import type { Certificate } from "../../google/types";
 import { type ActiveInputs, checkActive } from "../../input/certificateArgs";
 import { milliseconds } from "../../input/durations";
 import type { Services } from "../../services";
 import type { Handler } from "../handler";
-import { nameIn, patienceOf } from "./state";
+import { patienceOf } from "./state";
 
 /** Stored state. A field never changes its name or meaning. */
 interface ActiveState {
@@ -22,7 +23,7 @@ export const activeHandler: Handler<ActiveInputs, ActiveState> = {
   create: async (inputs, services) => ({ id: "wait", state: await wait(inputs, services) }),
   update: async ({ state }, inputs, services) => (needsWait(state, inputs) ? wait(inputs, services) : state),
   async read({ state }, { google }) {
-    const current = await google.compute.getCertificate(nameIn(state.certificate));
+    const current = await google.compute.getCertificate(lastSegment(state.certificate));
     return current?.certificateId === state.certificateId ? stateOf(state.certificate, current) : undefined;
   },
 };
@@ -33,7 +34,7 @@ function needsWait(state: ActiveState, { certificate, certificateId = state.cert
 
 async function wait(inputs: ActiveInputs, services: Services): Promise<ActiveState> {
   const attachTime = milliseconds(inputs.attachTime ?? "0s");
-  const certificate = await awaitExisting(nameIn(inputs.certificate), attachTime, services);
+  const certificate = await awaitExisting(lastSegment(inputs.certificate), attachTime, services);
 
   const records = (inputs.dnsRecords ?? []).filter((record) =>
     certificate.domains.includes(record.name.replace(/\.$/, "")),

@@ -5,6 +5,7 @@ import { removeAll } from "../../certificates/removal";
 import { Rotation } from "../../certificates/rotation";
 import { hasFailedForGood, wasIssued } from "../../certificates/status";
 import { diagnose } from "../../diagnosis/diagnose";
+import { messageOf } from "../../errors";
 import type { Services } from "../../services";
 import { quote } from "../../text";
 import { type Envelope, type Handler, PartialFailure, type Saved } from "../handler";
@@ -47,11 +48,13 @@ export function certificateHandler(check: CertificateHandler["check"], deploymen
       if (forecast) reporter.info(forecast);
       return changeOf(state, inputs);
     },
+    isStale: (state, services) => isStale(state, deployment, services),
     create: (inputs, services) =>
       issueAndRecord({ inputs, before: deployment.predecessorOf(inputs), updating: false }, services),
     async update({ state }, inputs, services) {
       const startsWaiting = settingsOf(inputs).waitForActive && !state.waitForActive;
-      if (state.pending || startsWaiting || reasonsToIssue(state, inputs).length > 0) {
+      const changed = state.pending || startsWaiting || reasonsToIssue(state, inputs).length > 0;
+      if (changed || (await isStale(state, deployment, services))) {
         return (await issueAndRecord({ inputs, before: state, updating: true }, services)).state;
       }
       const updated = { ...state, ...settingsOf(inputs) };
@@ -61,6 +64,20 @@ export function certificateHandler(check: CertificateHandler["check"], deploymen
     read: ({ state }, services) => refresh(state, services),
     delete: ({ state }, services) => deployment.inTurn(state, () => remove(state, deployment, services)),
   };
+}
+
+/** A member that is older than the one in state is a replaced predecessor, which Pulumi deletes by itself. */
+async function isStale(state: CertificateState, deployment: Deployment, services: Services): Promise<boolean> {
+  const { google, reporter } = services;
+  try {
+    const newest = familyAmong(await deployment.certificatesIn(google), state).members.at(-1);
+    if (newest?.certificateId === state.certificateId && !hasFailedForGood(newest)) return false;
+    reporter.info(`${quote(state.name)} is not as the last run recorded it: half changed, failed or gone. Mending it.`);
+    return true;
+  } catch (error) {
+    reporter.warn(`Could not look for a half-done change to ${quote(state.name)}. ${messageOf(error)}`);
+    return false;
+  }
 }
 
 async function refresh(state: CertificateState & Envelope, services: Services): Promise<CertificateState | undefined> {

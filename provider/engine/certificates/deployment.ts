@@ -1,4 +1,5 @@
 import pLimit, { type LimitFunction } from "p-limit";
+import type { Certificate, Google } from "../../google/types";
 import type { Envelope } from "../handler";
 import type { CertificateState } from "./state";
 
@@ -9,6 +10,14 @@ import type { CertificateState } from "./state";
 export class Deployment {
   private readonly live = new Map<string, CertificateState & Envelope>();
   private readonly queues = new Map<string, LimitFunction>();
+  private readonly lists = new Map<Google, Promise<Certificate[]>>();
+
+  /** A project's certificates at the first asking. One list serves every resource that has not changed. */
+  certificatesIn(google: Google): Promise<Certificate[]> {
+    const list = this.lists.get(google) ?? google.compute.listCertificates();
+    this.lists.set(google, list);
+    return list;
+  }
 
   /** Records the present state of a resource that the program still declares. */
   saw(resourceUrn: string, state: CertificateState & Envelope): void {

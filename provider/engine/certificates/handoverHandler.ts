@@ -2,10 +2,11 @@ import { isDeepStrictEqual } from "node:util";
 import { handOver } from "../../certificates/handover";
 import { messageOf, UserError } from "../../errors";
 import { gkeOwnerOf } from "../../gke/holders";
+import { lastSegment } from "../../google/links";
 import type { Proxy } from "../../google/types";
 import { checkHandover, type HandoverInputs } from "../../input/certificateArgs";
 import { type Handler, PartialFailure } from "../handler";
-import { nameIn, patienceOf } from "./state";
+import { patienceOf } from "./state";
 
 /** Stored state. A field never changes its name or meaning. */
 interface HandoverState {
@@ -41,8 +42,8 @@ export const handoverHandler: Handler<HandoverInputs, HandoverState> = {
       return owner !== undefined && lists.before.some((name) => proxy.certificates.includes(name));
     };
     const lists = {
-      before: state.sslCertificates.map(nameIn),
-      after: inputs.sslCertificates.map(nameIn),
+      before: state.sslCertificates.map(lastSegment),
+      after: inputs.sslCertificates.map(lastSegment),
       attached: [...attached],
     };
     try {

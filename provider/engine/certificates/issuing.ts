@@ -45,7 +45,9 @@ export async function issue({ inputs, before, updating }: Issue, services: Servi
     attempted = fixed ?? deriveName(name ?? logicalNameOf(inputs.resourceUrn), randomBytes(4).toString("hex"));
     const mark = { owner: ownerHash(inputs.resourceUrn), lineage: ownership.lineage, reissue: wanted.reissue };
     const content =
-      "domains" in inputs ? { domains: inSendingOrder(inputs.domains) } : { pem: inputs.certificate, privateKey: inputs.privateKey };
+      "domains" in inputs
+        ? { domains: inSendingOrder(inputs.domains) }
+        : { pem: inputs.certificate, privateKey: inputs.privateKey };
     const description = withMark(inputs.description ?? "", mark);
     await services.google.compute.insertCertificate({ name: attempted, description, ...content });
     return attempted;
@@ -91,7 +93,9 @@ function claim(
   before?: Ownership,
 ): Ownership {
   const owners = [inputs.resourceUrn, ...(inputs.formerUrns ?? [])].map(ownerHash);
-  const { lineage, adopted } = before ?? recoverOwnership(certificates, owners, wanted);
+  // Once a family is gone, a `--replace` that was killed may have begun another.
+  const known = before && familyAmong(certificates, before).members.length > 0 ? before : undefined;
+  const { lineage, adopted } = known ?? recoverOwnership(certificates, owners, wanted);
   const stranger = familyAmong(certificates, { lineage, adopted }).strangers.find(({ name }) => name === wanted.name);
   if (!stranger) return { lineage, adopted };
   if (wanted.adopt && certificates.some(({ certificateId }) => certificateId === adopted?.certificateId)) {

@@ -73,8 +73,3 @@ export function observedOf(certificate: Certificate, project: string): Observed 
   const selfLink = certificateSelfLink(project, name);
   return { name, selfLink, certificateId, status, domainStatus, subjectAlternativeNames, expireTime };
 }
-
-/** The name in a certificate's ID. */
-export function nameIn(id: string): string {
-  return id.slice(id.lastIndexOf("/") + 1);
-}
