@@ -1,0 +1,81 @@
+import assert from "node:assert/strict";
+import { nextStep } from "../../../provider/certificates/plan";
+
+const [A, AB] = [["a.example.com"], ["a.example.com", "b.example.com"]];
+const member = (name, domains, status = "ACTIVE") => ({
+  name,
+  certificateId: name,
+  managed: true,
+  domains,
+  status,
+  reissue: "",
+});
+const old = member("web", A);
+const issuing = member("next", AB, "PROVISIONING");
+const issued = member("next", AB);
+const typo = member("typo", ["a.exmaple.com"], "PROVISIONING");
+
+/** The next step as text. `lists` has one entry for each proxy. */
+function step(members, lists, { name, replacing = false, ...progress } = {}) {
+  const holders = lists.map((list, index) => ({ name: `proxy${index}`, certificates: list.split(" ") }));
+  const wanted = { name, replacing, content: { domains: AB }, reissue: "" };
+  const next = nextStep(wanted, { members, holders, strangers: [] }, progress);
+  const subject = next.member?.name ?? next.successor?.name ?? next.name ?? "(derived)";
+  return [next.kind, subject, ...(next.holders ?? []).map((holder) => holder.name)].join(" ");
+}
+
+describe("the next step of a rotation", () => {
+  const done = { settled: "next", confirmed: "next" };
+  const stories = {
+    "creates the first certificate under the wanted name": [[], [], { name: "web" }, "create web"],
+    "creates a bridge while the name is in use": [[old], ["web"], { name: "web" }, "create (derived)"],
+    "frees the name at once when nothing holds it": [[old], [], { name: "web" }, "retire web"],
+    "attaches the successor to each holder that lacks it": [
+      [old, issuing],
+      ["web next", "other web"],
+      {},
+      "attach next proxy1",
+    ],
+    "keeps the old certificate while the new one is provisioning": [
+      [old, issuing],
+      ["web next"],
+      {},
+      "awaitActive next",
+    ],
+    "lets an ACTIVE successor settle": [[old, issued], ["web next"], {}, "settle next"],
+    "counts a failed renewal as serving": [
+      [member("web", A, "RENEWAL_FAILED"), issued],
+      ["web next"],
+      {},
+      "settle next",
+    ],
+    "does not count time that another certificate settled": [
+      [old, issued],
+      ["web next"],
+      { settled: "typo" },
+      "settle next",
+    ],
+    "switches once it has settled": [[old, issued], ["web next"], { settled: "next" }, "switch next"],
+    "leaves the switch of a replacement to Pulumi": [
+      [old, issued],
+      ["web next"],
+      { settled: "next", replacing: true },
+      "done next",
+    ],
+    "keeps the way back until a handshake has confirmed": [[old, issued], ["next"], {}, "switch next"],
+    "deletes the old certificate after that": [[old, issued], ["next"], done, "retire web"],
+    "goes round again when the name is free": [[issued], ["next"], { name: "web", ...done }, "create web"],
+    "retires an abandoned successor first": [[old, typo], ["web typo"], {}, "retire typo"],
+    "leaves each holder a member to be found by": [[typo], ["other typo"], {}, "create (derived)"],
+    "replaces a successor that failed for good": [
+      [old, member("next", AB, "PROVISIONING_FAILED_PERMANENTLY")],
+      ["web next"],
+      {},
+      "retire next",
+    ],
+    "is done when only the successor is left": [[issuing], ["next"], {}, "done next"],
+  };
+  for (const [story, [members, lists, options, expected]] of Object.entries(stories)) {
+    it(story, () => assert.equal(step(members, lists, options), expected));
+  }
+});
