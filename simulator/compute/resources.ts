@@ -1,0 +1,132 @@
+/** The fields of Compute's resources that the simulator acts on. Any other field is stored and echoed. */
+
+export interface Resource {
+  readonly id: string;
+  readonly name: string;
+  readonly selfLink: string;
+  readonly creationTimestamp: string;
+  readonly description?: string;
+  readonly fingerprint?: string;
+  readonly [field: string]: unknown;
+}
+
+export interface Managed {
+  readonly domains: string[];
+  readonly status?: string;
+  readonly domainStatus?: Record<string, string>;
+}
+
+export interface SslCertificate extends Resource {
+  readonly type?: string;
+  readonly managed?: Managed;
+  readonly selfManaged?: { certificate?: string; privateKey?: string };
+  readonly certificate?: string;
+  readonly privateKey?: string;
+  readonly subjectAlternativeNames?: string[];
+  readonly expireTime?: string;
+}
+
+export interface TargetProxy extends Resource {
+  readonly urlMap?: string;
+  readonly service?: string;
+  readonly sslCertificates?: string[];
+  readonly certificateMap?: string;
+  readonly sslPolicy?: string;
+}
+
+export interface IpAddress extends Resource {
+  readonly address: string;
+  readonly ipVersion?: string;
+  readonly addressType?: string;
+  readonly networkTier?: string;
+}
+
+export interface ForwardingRule extends Resource {
+  readonly IPAddress: string;
+  readonly IPProtocol?: string;
+  readonly ipVersion?: string;
+  readonly portRange: string;
+  readonly target: string;
+  readonly loadBalancingScheme?: string;
+  readonly networkTier?: string;
+}
+
+export interface SslPolicy extends Resource {
+  readonly profile?: string;
+  readonly minTlsVersion?: string;
+  readonly customFeatures?: string[];
+}
+
+export interface Backend extends Resource {
+  readonly customRequestHeaders?: string[];
+  readonly customResponseHeaders?: string[];
+  readonly securityPolicy?: string;
+  readonly edgeSecurityPolicy?: string;
+  readonly cdnPolicy?: { cacheMode?: string; defaultTtl?: number; maxTtl?: number; clientTtl?: number };
+}
+
+export interface BackendService extends Backend {
+  readonly backends?: { group: string; balancingMode?: string; maxRate?: number; maxRatePerEndpoint?: number }[];
+  readonly healthChecks?: string[];
+  readonly loadBalancingScheme?: string;
+  readonly portName?: string;
+  readonly timeoutSec?: number;
+  readonly enableCDN?: boolean;
+  readonly iap?: { enabled?: boolean; oauth2ClientSecret?: string; oauth2ClientSecretSha256?: string };
+}
+
+export interface BackendBucket extends Backend {
+  readonly bucketName?: string;
+  readonly enableCdn?: boolean;
+}
+
+/** An instance group or a network endpoint group. */
+export interface Group extends Resource {
+  readonly networkEndpointType?: string;
+  readonly cloudRun?: { service?: string; tag?: string; urlMask?: string };
+  readonly cloudFunction?: { function?: string; urlMask?: string };
+  readonly appEngine?: { service?: string; version?: string; urlMask?: string };
+  readonly namedPorts?: { name: string; port: number }[];
+  readonly network?: string;
+  readonly defaultPort?: number;
+}
+
+export interface Redirect {
+  readonly httpsRedirect?: boolean;
+  readonly hostRedirect?: string;
+  readonly pathRedirect?: string;
+  readonly prefixRedirect?: string;
+  readonly stripQuery?: boolean;
+  readonly redirectResponseCode?: string;
+}
+
+export interface RouteAction {
+  readonly urlRewrite?: { pathPrefixRewrite?: string; hostRewrite?: string };
+  readonly weightedBackendServices?: { backendService: string; weight?: number }[];
+}
+
+export interface Destination {
+  readonly service?: string;
+  readonly urlRedirect?: Redirect;
+  readonly routeAction?: RouteAction;
+}
+
+export interface DefaultDestination {
+  readonly defaultService?: string;
+  readonly defaultUrlRedirect?: Redirect;
+  readonly defaultRouteAction?: RouteAction;
+}
+
+export interface PathMatcher extends DefaultDestination {
+  readonly name: string;
+  readonly pathRules?: (Destination & { paths?: string[] })[];
+  readonly routeRules?: (Destination & {
+    priority?: number;
+    matchRules?: { prefixMatch?: string; fullPathMatch?: string; ignoreCase?: boolean }[];
+  })[];
+}
+
+export interface UrlMap extends Resource, DefaultDestination {
+  readonly hostRules?: { hosts?: string[]; pathMatcher: string }[];
+  readonly pathMatchers?: PathMatcher[];
+}

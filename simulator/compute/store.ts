@@ -1,0 +1,67 @@
+import type { Delays } from "../delays";
+import { addressOf, pathIn } from "./links";
+import type { Resource } from "./resources";
+
+/** Compute's resources at one moment, in every project. A stored resource is never changed, only replaced. */
+export class Resources {
+  private readonly byPath = new Map<string, Resource>();
+  private readonly byCollection = new Map<string, Map<string, Resource>>();
+
+  /** Takes a link or a path. */
+  get<Kind extends Resource>(link: string | undefined): Kind | undefined {
+    return this.byPath.get(pathIn(link ?? "")) as Kind | undefined;
+  }
+
+  /** The members of these collections, in all projects and scopes, oldest first. */
+  all<Kind extends Resource>(...collections: string[]): Kind[] {
+    return collections.flatMap((name) => [...(this.byCollection.get(name)?.values() ?? [])]) as Kind[];
+  }
+
+  paths(): string[] {
+    return [...this.byPath.keys()];
+  }
+
+  /** Without a resource, it deletes. */
+  write(link: string, resource?: Resource): void {
+    const { collection } = addressOf(link);
+    const members = this.byCollection.get(collection) ?? new Map<string, Resource>();
+    this.byCollection.set(collection, members);
+    for (const index of [this.byPath, members]) {
+      if (resource) index.set(pathIn(link), resource);
+      else index.delete(pathIn(link));
+    }
+  }
+}
+
+export type Watcher = (link: string, after: Resource | undefined, before: Resource | undefined) => void;
+
+/** What the API shows now, and what the front end has heard of it so far. */
+export class Store extends Resources {
+  private readonly edge = new Resources();
+  private readonly travelling: { arrives: number; link: string; resource?: Resource }[] = [];
+  private readonly watchers: Watcher[] = [];
+
+  constructor(private readonly delays: Delays) {
+    super();
+  }
+
+  override write(link: string, resource?: Resource): void {
+    const before = this.get(link);
+    super.write(link, resource);
+    this.travelling.push({ arrives: Date.now() + this.delays.propagation, link, resource });
+    for (const watcher of this.watchers) watcher(link, resource, before);
+  }
+
+  watch(watcher: Watcher): void {
+    this.watchers.push(watcher);
+  }
+
+  /** Writes reach the front end in the order they were made. */
+  propagated(): Resources {
+    const now = Date.now();
+    const late = this.travelling.findIndex(({ arrives }) => arrives > now);
+    const arrived = this.travelling.splice(0, late < 0 ? this.travelling.length : late);
+    for (const { link, resource } of arrived) this.edge.write(link, resource);
+    return this.edge;
+  }
+}

@@ -1,0 +1,131 @@
+import ipaddr from "ipaddr.js";
+import type { Zone } from "./zones";
+
+export interface DnsRecord {
+  readonly name: string;
+  readonly type: string;
+  /** As in a zone file, such as `0 issue "pki.goog"`. */
+  readonly value: string;
+}
+
+export interface Resolution {
+  /** `TIMEOUT` stands for no reply at all. */
+  readonly status: "NOERROR" | "NXDOMAIN" | "SERVFAIL" | "TIMEOUT";
+  /** The CNAME records that were followed, then the records asked for. */
+  readonly answers: readonly DnsRecord[];
+  /** The values of the records asked for. Host names have no final dot, and addresses are canonical. */
+  readonly values: readonly string[];
+}
+
+const LONGEST_CHAIN = 12;
+
+export const plainName = (name: string): string => name.toLowerCase().replace(/\.$/, "");
+export const isWithin = (name: string, domain: string): boolean => name === domain || name.endsWith(`.${domain}`);
+
+/** A name, then its parent, and so on up to the top-level domain. */
+export function lineageOf(name: string): string[] {
+  return name.split(".").map((_, index, labels) => labels.slice(index).join("."));
+}
+
+/** DNS as the internet sees it: Cloud DNS zones that are delegated, and records that are hosted elsewhere. */
+export class PublicDns {
+  /** Every Cloud DNS zone, by `projects/P/managedZones/Z`. */
+  readonly zones = new Map<string, Zone>();
+  private readonly outside = new Map<string, Map<string, readonly string[]>>();
+  private failures: { domain: string; type?: string; status: "SERVFAIL" | "TIMEOUT" }[] = [];
+
+  /** Sets a record at another DNS host. It hides a Cloud DNS record of the same name and type. */
+  set(name: string, type: string, values: string | readonly string[]): void {
+    const types = this.outside.get(plainName(name)) ?? new Map<string, readonly string[]>();
+    this.outside.set(plainName(name), types.set(type, [values].flat()));
+  }
+
+  /** Undoes `set`, for one type or for all. */
+  remove(name: string, type?: string): void {
+    const types = this.outside.get(plainName(name));
+    if (type) types?.delete(type);
+    if (!type || types?.size === 0) this.outside.delete(plainName(name));
+  }
+
+  /** Points the registrar at these name servers. Cloud DNS zones for the domain that have others go unheard. */
+  delegate(domain: string, nameServers: readonly string[]): void {
+    this.set(domain, "NS", nameServers);
+  }
+
+  /** Fails lookups of this domain and all below it, as broken DNSSEC does. */
+  servfail(domain: string, type?: string): void {
+    this.failures.push({ domain: plainName(domain), type, status: "SERVFAIL" });
+  }
+
+  /** Leaves lookups of this domain and all below it unanswered. */
+  silence(domain: string, type?: string): void {
+    this.failures.push({ domain: plainName(domain), type, status: "TIMEOUT" });
+  }
+
+  /** Undoes `servfail` and `silence`. */
+  mend(domain: string): void {
+    this.failures = this.failures.filter((failure) => failure.domain !== plainName(domain));
+  }
+
+  /** Answers as a recursive resolver does, following CNAME records. */
+  resolve(asked: string, type: string): Resolution {
+    const answers: DnsRecord[] = [];
+    for (let name = plainName(asked); answers.length < LONGEST_CHAIN;) {
+      const failure = this.failures.find((each) => isWithin(name, each.domain) && (each.type ?? type) === type);
+      if (failure) return { status: failure.status, answers: [], values: [] };
+
+      const types = this.recordsAt(name) ?? this.wildcardFor(name);
+      if (!types) return { status: "NXDOMAIN", answers, values: [] };
+      const alias = type === "CNAME" ? undefined : types.get("CNAME")?.[0];
+      if (!alias) {
+        const values = (types.get(type) ?? []).map((value) => canonical(type, value));
+        return { status: "NOERROR", answers: [...answers, ...values.map((value) => ({ name, type, value }))], values };
+      }
+      answers.push({ name, type: "CNAME", value: plainName(alias) });
+      name = plainName(alias);
+    }
+    return { status: "SERVFAIL", answers: [], values: [] };
+  }
+
+  /** A name's IPv4 addresses, then its IPv6 ones. */
+  addresses(name: string): string[] {
+    return [...this.resolve(name, "A").values, ...this.resolve(name, "AAAA").values];
+  }
+
+  private recordsAt(name: string): Map<string, readonly string[]> | undefined {
+    const hosted = this.zoneFor(name)?.recordSets.filter((set) => plainName(set.name) === name) ?? [];
+    const types = new Map<string, readonly string[]>([
+      ...hosted.map((set) => [set.type, set.rrdatas] as const),
+      ...(this.outside.get(name) ?? []),
+    ]);
+    return types.size > 0 ? types : undefined;
+  }
+
+  /** A wildcard stands in for missing names below it, as far as the closest name that exists. */
+  private wildcardFor(name: string): Map<string, readonly string[]> | undefined {
+    for (const parent of lineageOf(name).slice(1)) {
+      const wildcard = this.recordsAt(`*.${parent}`);
+      if (wildcard || this.recordsAt(parent)) return wildcard;
+    }
+    return undefined;
+  }
+
+  /** The closest delegation decides. With none at a domain, its oldest public zone counts as delegated. */
+  private zoneFor(name: string): Zone | undefined {
+    for (const domain of lineageOf(name)) {
+      const zones = [...this.zones.values()].filter(
+        ({ resource }) => plainName(resource.dnsName) === domain && resource.visibility === "public",
+      );
+      const delegated = this.outside.get(domain)?.get("NS")?.map(plainName);
+      if (delegated)
+        return zones.find((zone) => zone.resource.nameServers.some((ns) => delegated.includes(plainName(ns))));
+      if (zones[0]) return zones[0];
+    }
+    return undefined;
+  }
+}
+
+function canonical(type: string, value: string): string {
+  if (type === "AAAA") return ipaddr.parse(value).toString();
+  return type === "CNAME" || type === "NS" ? plainName(value) : value;
+}

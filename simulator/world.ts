@@ -1,0 +1,30 @@
+import type { Assumptions } from "./assumptions";
+import type { Authority, Credential } from "./certificates/authority";
+import type { Store } from "./compute/store";
+import type { Delays } from "./delays";
+import type { PublicDns } from "./dns/publicDns";
+import type { Projects } from "./projects";
+import type { Random } from "./random";
+
+/** What the parts of one simulator share. */
+export interface World {
+  /** The project that `env` names. */
+  readonly project: string;
+  readonly projects: Projects;
+  readonly random: Random;
+  readonly delays: Delays;
+  readonly assumptions: Assumptions;
+  readonly compute: Store;
+  readonly dns: PublicDns;
+  readonly authority: Authority;
+  certificateMaps?: CertificateMaps;
+  /** Runs `work` some 40 times a second until the simulator stops, never twice at once. */
+  onTick(work: () => void | Promise<void>): void;
+}
+
+/** Certificate Manager as proxies see it. A map is named `projects/P/locations/global/certificateMaps/M`. */
+export interface CertificateMaps {
+  has(map: string): boolean;
+  /** What a handshake for `host` is shown. Without an answer the handshake fails. */
+  select(map: string, host: string | undefined): Credential | undefined;
+}
