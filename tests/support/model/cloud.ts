@@ -31,7 +31,7 @@ export class ModelCloud {
   hopeless = new Set();
   /** Called around each write that the product makes, with a function that performs it. */
   aroundWrite = (_what, perform) => perform();
-  beforeRead = (_what) => {};
+  beforeRead: (what) => unknown = () => {};
   handshakeOverride;
   private nextId = 9007199254740993n;
   private serials = new Map();
