@@ -1,0 +1,51 @@
+import * as pulumi from "@pulumi/pulumi";
+import { listed, quote } from "../../provider/text";
+import { type DeclaredResource, waitsFor } from "./declared";
+import type { MockDeployment } from "./mockDeployment";
+
+/** A handle on what a program declares under the mocks. */
+export interface HttpsMocks {
+  /** Everything that is registered so far, in order. */
+  readonly resources: readonly DeclaredResource[];
+  /** Runs a program and resolves with its result once all is registered. It rejects as `pulumi up` would fail. */
+  run<Result>(program: () => Result | Promise<Result>): Promise<Result>;
+  /** Resolves once all that was declared is registered, or rejects with the first failure. */
+  settled(): Promise<readonly DeclaredResource[]>;
+  /** The value of an output, or of a structure that holds outputs. `undefined` for what a preview cannot know. */
+  valueOf<Value>(input: Value): Promise<pulumi.Unwrap<Value>>;
+  /** The resources of a type, given as its token or as the class name that ends it. */
+  all(type: string): DeclaredResource[];
+  /** The only resource of a type, or the one with this logical name. It throws unless there is exactly one. */
+  one(type: string, name?: string): DeclaredResource;
+  /** Whether `resource` waits, directly or not, for `other` or for anything inside the component `other`. */
+  dependsOn(resource: DeclaredResource, other: DeclaredResource): boolean;
+}
+
+export function handleOn(resources: readonly DeclaredResource[], deployment: MockDeployment): HttpsMocks {
+  const all = (type: string): DeclaredResource[] =>
+    resources.filter((resource) => resource.type === type || resource.type.endsWith(`:${type}`));
+  return {
+    resources,
+    run: (program) => deployment.follow(program),
+    settled: () => deployment.follow(() => resources),
+    async valueOf<Value>(input: Value) {
+      let value: unknown;
+      await deployment.follow(() =>
+        pulumi.runtime.serializeProperty(
+          "",
+          pulumi.output(input).apply((known) => void (value = known)),
+        ),
+      );
+      return value as pulumi.Unwrap<Value>;
+    },
+    all,
+    one(type, name) {
+      const [found, ...others] = all(type).filter((resource) => name === undefined || resource.name === name);
+      if (found && others.length === 0) return found;
+      const names = all(type).map((resource) => quote(resource.name));
+      const wanted = name === undefined ? type : `${type} called ${quote(name)}`;
+      throw new Error(`Expected one ${wanted}. The program declared ${listed(names, 10) || "none"}.`);
+    },
+    dependsOn: (resource, other) => waitsFor(resources, resource, other),
+  };
+}

@@ -1,0 +1,79 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { RegisterResourceRequest } from "@pulumi/pulumi/proto/resource_pb";
+import { UserError } from "../../provider/errors";
+import { quote } from "../../provider/text";
+import { answerFor, opinionsOf, type OwnAnswer, type World } from "./answer";
+import { type DeclaredResource, type Request, requestOf, revealed } from "./declared";
+import type { MockDeployment } from "./mockDeployment";
+import type { Values } from "./table";
+import { callMocks } from "./tables";
+
+/**
+ * Your own mocks, as for `pulumi.runtime.setMocks`. They see every resource and call, and what they add to the inputs or
+ * change in them wins. Return `undefined` to add nothing. IDs that Google would give a fixed form keep it.
+ */
+export interface OwnMocks {
+  newResource?(args: pulumi.runtime.MockResourceArgs): OwnAnswer | Promise<OwnAnswer>;
+  call?(args: pulumi.runtime.MockCallArgs): Values | undefined | Promise<Values | undefined>;
+}
+
+interface Stack {
+  readonly project?: string;
+  readonly stack?: string;
+  readonly preview?: boolean;
+  readonly organization?: string;
+}
+
+/** Hands Pulumi our mocks joined with the user's, and records each registration in `resources`. */
+export function install(
+  { project = "project", stack = "stack", preview, organization }: Stack,
+  own: OwnMocks,
+  world: World,
+  resources: DeclaredResource[],
+  deployment: MockDeployment,
+): void {
+  const requests = new Map<string, Request[]>();
+
+  async function newResource(args: pulumi.runtime.MockResourceArgs): Promise<pulumi.runtime.MockResourceResult> {
+    const request = requests.get(`${args.type}::${args.name}`)?.shift();
+    const given = { ...(args.inputs as Values) };
+    const theirs = await own.newResource?.(args);
+    // Without a registration it is a `get`, which declares nothing.
+    if (!request) return { id: theirs?.id ?? args.id, state: { ...given, ...theirs?.state } };
+    if (resources.some(({ urn }) => urn === request.urn)) throw new UserError("Duplicate resource URN. Rename one.");
+
+    const ours = answerFor(request, world);
+    const id = args.custom && !preview ? (ours.id ?? theirs?.id ?? `${args.name}-id`) : undefined;
+    const outputs = { ...ours.outputs, ...opinionsOf(theirs, given) };
+    resources.push({ ...request, id, outputs: revealed(outputs) as Values });
+    deployment.touch();
+    const secrets = request.secrets.map((key) => [key, pulumi.secret(outputs[key])]);
+    return { id, state: { ...outputs, ...Object.fromEntries(secrets) } };
+  }
+
+  const mocks: pulumi.runtime.Mocks = {
+    ...own,
+    newResource: (args) => newResource(args).catch((error: unknown) => deployment.fail(failureOf(args, error))),
+    async call(args) {
+      const given = { ...(args.inputs as Values) };
+      const ours = callMocks.get(args.token)?.(given, String(given.project ?? world.project));
+      return { ...given, ...ours, ...opinionsOf({ state: await own.call?.(args) }, given) };
+    },
+  };
+  void pulumi.runtime.setMocks(mocks, project, stack, preview, organization);
+
+  const monitor = pulumi.runtime.getMonitor() as unknown as {
+    registerResource(request: RegisterResourceRequest, callback: unknown): unknown;
+  };
+  const register = monitor.registerResource.bind(monitor);
+  monitor.registerResource = (request, callback) => {
+    const key = `${request.getType()}::${request.getName()}`;
+    requests.set(key, [...(requests.get(key) ?? []), requestOf(request)]);
+    return register(request, callback);
+  };
+}
+
+function failureOf({ type, name }: pulumi.runtime.MockResourceArgs, error: unknown): unknown {
+  if (!(error instanceof UserError)) return error;
+  return new pulumi.RunError(`${type.slice(type.lastIndexOf(":") + 1)} ${quote(name)}: ${error.message}`);
+}

@@ -1,0 +1,55 @@
+import { shortHash } from "../../provider/input/names";
+import { computeResource, type Mock, type Table } from "./table";
+
+const GLOBAL_ADDRESS = "gcp:compute/globalAddress:GlobalAddress";
+
+/** Addresses come from the ranges kept for documentation, in the order of registration. */
+const globalAddress: Mock = (resource) => {
+  const { inputs, declared } = resource;
+  const isV6 = (values: typeof inputs): boolean => values.ipVersion === "IPV6";
+  const earlier = declared.filter((other) => other.type === GLOBAL_ADDRESS && isV6(other.inputs) === isV6(inputs));
+  const address = `${isV6(inputs) ? "2001:db8::" : "203.0.113."}${10 + (earlier.length % 245)}`;
+  return { ...computeResource("addresses")(resource), address: inputs.address ?? address };
+};
+
+const cloudRunService: Mock = ({ cloudName: name, project, inputs: { location } }) => ({
+  id: `projects/${project}/locations/${String(location)}/services/${name}`,
+  name,
+  project,
+  uri: `https://${name}-${shortHash(project, 10)}-uc.a.run.app`,
+});
+
+export const loadBalancer: Table = {
+  resources: {
+    [GLOBAL_ADDRESS]: globalAddress,
+    "gcp:compute/backendBucket:BackendBucket": computeResource("backendBuckets"),
+    "gcp:compute/backendService:BackendService": computeResource("backendServices"),
+    "gcp:compute/firewall:Firewall": computeResource("firewalls"),
+    "gcp:compute/globalForwardingRule:GlobalForwardingRule": computeResource("forwardingRules"),
+    "gcp:compute/healthCheck:HealthCheck": computeResource("healthChecks"),
+    "gcp:compute/managedSslCertificate:ManagedSslCertificate": computeResource("sslCertificates"),
+    "gcp:compute/regionNetworkEndpointGroup:RegionNetworkEndpointGroup": computeResource("networkEndpointGroups"),
+    "gcp:compute/sSLCertificate:SSLCertificate": computeResource("sslCertificates"),
+    "gcp:compute/sSLPolicy:SSLPolicy": computeResource("sslPolicies"),
+    "gcp:compute/securityPolicy:SecurityPolicy": computeResource("securityPolicies"),
+    "gcp:compute/targetHttpProxy:TargetHttpProxy": computeResource("targetHttpProxies"),
+    "gcp:compute/targetHttpsProxy:TargetHttpsProxy": computeResource("targetHttpsProxies"),
+    "gcp:compute/uRLMap:URLMap": computeResource("urlMaps"),
+    "gcp:cloudrunv2/service:Service": cloudRunService,
+    "gcp:cloudrun/service:Service": ({ cloudName: name, project, inputs: { location } }) => ({
+      id: `locations/${String(location)}/namespaces/${project}/services/${name}`,
+      name,
+      project,
+    }),
+    "gcp:storage/bucket:Bucket": ({ cloudName: name, project }) => ({ id: name, name, project, url: `gs://${name}` }),
+    "gcp:dns/managedZone:ManagedZone": ({ cloudName: name, project }) => ({
+      id: `projects/${project}/managedZones/${name}`,
+      name,
+      project,
+    }),
+    "gcp:dns/recordSet:RecordSet": ({ project, inputs: { managedZone, name, type } }) => ({
+      id: `projects/${project}/managedZones/${String(managedZone)}/rrsets/${String(name)}/${String(type)}`,
+      project,
+    }),
+  },
+};

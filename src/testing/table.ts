@@ -1,0 +1,48 @@
+import { shortHash } from "../../provider/input/names";
+import type { DeclaredResource } from "./declared";
+
+/** How a certificate fares: issued at once, never validated, or given up on by Google. */
+export type CertificateFate = "active" | "stuck" | "failed";
+
+export type Values = Record<string, unknown>;
+
+/** What a mock knows of the resource that it answers for. */
+export interface Mocked {
+  /** The logical name. */
+  readonly name: string;
+  readonly urn: string;
+  /** Without secret wrappers. For a dynamic resource, as its `check` cleaned them. */
+  readonly inputs: Values;
+  /** The name in Google Cloud: the `name` input, or one made from the logical name. */
+  readonly cloudName: string;
+  /** The Google project. */
+  readonly project: string;
+  /** The resources that were registered before this one. */
+  readonly declared: readonly DeclaredResource[];
+  /** The fate that the test chose for a certificate with any of these names or domains. */
+  fateOf(...keys: string[]): CertificateFate;
+}
+
+/** The outputs that Google would add to the inputs, and the `id`. A `UserError` fails the resource. */
+export type Mock = (resource: Mocked) => Values & { readonly id?: string };
+
+/** The mocks of one area of the package. */
+export interface Table {
+  /** By type token, or by kind for a dynamic resource. */
+  readonly resources: Readonly<Record<string, Mock>>;
+  /** By function token. */
+  readonly calls?: Readonly<Record<string, (args: Values, project: string) => Values>>;
+}
+
+/** A 64-bit ID that a double cannot hold, as most of Google's are. The same text gives the same ID. */
+export function numericId(text: string): string {
+  return BigInt(`0x7${shortHash(text, 14)}1`).toString();
+}
+
+/** The ID and self link of a Compute resource. */
+export function computeResource(collection: string): Mock {
+  return ({ cloudName: name, project, inputs: { region } }) => {
+    const id = `projects/${project}/${region ? `regions/${String(region)}` : "global"}/${collection}/${name}`;
+    return { id, name, project, selfLink: `https://www.googleapis.com/compute/v1/${id}` };
+  };
+}

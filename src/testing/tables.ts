@@ -1,0 +1,8 @@
+import { certificates } from "./certificates";
+import { loadBalancer } from "./loadBalancer";
+import type { Table } from "./table";
+
+const tables: readonly Table[] = [certificates, loadBalancer];
+
+export const resourceMocks = new Map(tables.flatMap(({ resources }) => Object.entries(resources)));
+export const callMocks = new Map(tables.flatMap(({ calls = {} }) => Object.entries(calls)));

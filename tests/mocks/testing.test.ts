@@ -1,0 +1,114 @@
+import assert from "node:assert/strict";
+import * as gcp from "@pulumi/gcp";
+import * as pulumi from "@pulumi/pulumi";
+import { ActiveCertificate, ManagedCertificate } from "../../src";
+import { setHttpsMocks } from "../../src/testing";
+import { declare, refusalOf } from "../support/mocks";
+
+function shop(args = {}) {
+  const certificate = new ManagedCertificate("shop", { name: "shop-cert", domains: ["Shop.example.com."], ...args });
+  return { certificate, active: new ActiveCertificate("shop", { certificate }) };
+}
+
+describe("setHttpsMocks", () => {
+  it("gives a certificate the outputs that Google would", async () => {
+    const { result, valueOf } = await declare(shop);
+    const { id, selfLink, domainStatus, certificateId } = result.certificate;
+    assert.deepEqual(await valueOf({ id, selfLink, domainStatus, status: result.active.status }), {
+      id: "projects/test-project/global/sslCertificates/shop-cert",
+      selfLink: "https://www.googleapis.com/compute/v1/projects/test-project/global/sslCertificates/shop-cert",
+      domainStatus: { "shop.example.com": "ACTIVE" },
+      status: "ACTIVE",
+    });
+    assert.ok(BigInt(await valueOf(certificateId)) > Number.MAX_SAFE_INTEGER);
+    assert.equal(await valueOf(result.active.certificateId), await valueOf(certificateId));
+  });
+
+  it("leaves what Google assigns unknown in a preview", async () => {
+    const { result, valueOf, one } = await declare(shop, { preview: true });
+    assert.equal(await valueOf(result.certificate.certificateId), undefined);
+    assert.deepEqual(await valueOf(result.certificate.domains), ["shop.example.com"]);
+    assert.equal(one("ActiveCertificate").inputs.certificate, pulumi.runtime.unknownValue);
+  });
+
+  it("refuses bad input that is plain, that only the provider sees, or that an apply meets", async () => {
+    assert.match(await refusalOf(() => shop({ timeout: "soon" })), /timeout is "soon"/);
+    assert.match(await refusalOf(() => shop({ timeout: pulumi.output("soon") })), /"shop": timeout is "soon"/);
+    assert.match(await refusalOf(() => shop({ domains: pulumi.output(["*.example.com"]) })), /is a wildcard/);
+  });
+
+  it("refuses two resources with one URN", async () => {
+    assert.match(await refusalOf(() => [shop(), shop()]), /Duplicate resource URN/);
+  });
+
+  it("plays a stuck certificate, and declares nothing that waits for it", async () => {
+    const mocks = setHttpsMocks({ certificates: { "SHOP.example.com.": "stuck" } });
+    const program = () => {
+      new gcp.storage.Bucket("after", { location: "US" }, { dependsOn: shop().active });
+      new ManagedCertificate("blog", { domains: ["blog.example.com"] });
+    };
+    await assert.rejects(mocks.run(program), /Timed out after 1h30m .*\n {2}shop.example.com: FAILED_NOT_VISIBLE/);
+    assert.equal(mocks.one("ManagedCertificate", "shop").outputs.status, "PROVISIONING");
+    assert.equal(mocks.one("ManagedCertificate", "blog").outputs.status, "ACTIVE");
+    assert.deepEqual(mocks.all("Bucket"), []);
+  });
+
+  it("plays a failed certificate", async () => {
+    const message = await refusalOf(shop, { preview: false, certificates: "failed" });
+    assert.match(message, /Google gave up on the certificate "shop-cert"/);
+  });
+
+  it("lets the user's mocks see everything and win where they have an opinion", async () => {
+    const seen: string[] = [];
+    const own = {
+      newResource({ type, name, inputs }: pulumi.runtime.MockResourceArgs) {
+        seen.push(name);
+        const extra = type.endsWith("GlobalAddress") ? { address: "198.51.100.7" } : {};
+        return { id: `${name}_id`, state: { ...inputs, ...extra } };
+      },
+      call: () => ({ number: "42" }),
+    };
+    const program = () => ({
+      certificate: shop().certificate.id,
+      address: new gcp.compute.GlobalAddress("ip").address,
+      topic: new gcp.pubsub.Topic("topic").id,
+      number: gcp.organizations.getProjectOutput().number,
+    });
+    const { result, valueOf } = await declare(program, { own });
+    assert.deepEqual(await valueOf(result), {
+      certificate: "projects/test-project/global/sslCertificates/shop-cert",
+      address: "198.51.100.7",
+      topic: "topic_id",
+      number: "42",
+    });
+    assert.deepEqual(seen.sort(), ["ip", "shop", "shop", "topic"]);
+  });
+
+  it("records dependencies, options and secrets", async () => {
+    const { one, dependsOn, result } = await declare(() => {
+      const { active, certificate } = shop({ description: pulumi.secret("hush") });
+      new gcp.storage.Bucket("after", { location: "US" }, { dependsOn: active, protect: true });
+      return certificate as ManagedCertificate & { description: pulumi.Output<string> };
+    });
+    assert.ok(dependsOn(one("Bucket"), one("ManagedCertificate")));
+    assert.ok(!dependsOn(one("ManagedCertificate"), one("Bucket")));
+    assert.ok(one("Bucket").options.protect);
+    assert.deepEqual(one("ManagedCertificate").secrets, ["description"]);
+    assert.equal(one("ManagedCertificate").inputs.description, "hush");
+    assert.ok(await pulumi.isSecret(result.description));
+    assert.throws(() => one("Bucket", "before"), /Expected one Bucket called "before". The program declared "after"/);
+  });
+
+  it("uses the project of an explicit provider, and forgets the last test's", async () => {
+    const address = (opts = {}) => new gcp.compute.GlobalAddress("ip", { name: "ip" }, opts).id;
+    const explicit = await declare(() => address({ provider: new gcp.Provider("other", { project: "other" }) }));
+    assert.equal(await explicit.valueOf(explicit.result), "projects/other/global/addresses/ip");
+    setHttpsMocks({ gcpProject: "first" });
+    assert.equal(await setHttpsMocks().valueOf(address()), "projects/test-project/global/addresses/ip");
+  });
+
+  it("refuses an option that it does not have", () => {
+    assert.throws(() => setHttpsMocks({ certificates: { a: "slow" as never } }), /certificates\["a"\] is "slow"/);
+    assert.throws(() => setHttpsMocks({ newResource() {} } as never), /"newResource" is not an argument of options/);
+  });
+});
