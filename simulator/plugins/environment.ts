@@ -1,0 +1,67 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { CACHE, programPath, ROOT } from "./toolchain";
+
+/** The packages that Pulumi programs run on. */
+export const NODE_MODULES = path.resolve(process.env.TEST_NODE_MODULES ?? path.join(ROOT, "node_modules"));
+
+/** `TEST_PULUMI`, else a Pulumi on PATH that has its language host, else conda-forge's bare engine. */
+export function pulumiPath(): string {
+  if (process.env.TEST_PULUMI) return path.resolve(process.env.TEST_PULUMI);
+  const complete = (process.env.PATH ?? "")
+    .split(path.delimiter)
+    .find((folder) => ["pulumi", "pulumi-language-nodejs"].every((name) => existsSync(path.join(folder, name))));
+  return complete ? path.join(complete, "pulumi") : programPath("pulumi");
+}
+
+/** Variables that would take a command to the user's own accounts, or around the simulator. */
+const FOREIGN = /^(PULUMI_|GOOGLE_|GCLOUD_|CLOUDSDK_|GCE_|GCP_|KUBE|TF_|NODE_OPTIONS$|(https?|all|no)_proxy$)/i;
+
+/**
+ * Makes a Pulumi home, with our plugins, and a file backend in `folder`. Returns the whole environment for the CLI,
+ * to which the simulator's variables are added.
+ */
+export function preparePulumi(folder: string, nodeModules = NODE_MODULES): Record<string, string | undefined> {
+  const [home, backend, temporary] = ["home", "backend", "tmp"].map((name) => {
+    mkdirSync(path.join(folder, name), { recursive: true });
+    return path.join(folder, name);
+  }) as [string, string, string];
+  installPlugins(path.join(home, "plugins"), nodeModules);
+  return {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !FOREIGN.test(name))),
+    PATH: [path.dirname(process.execPath), process.env.PATH].join(path.delimiter),
+    TMPDIR: temporary,
+    NODE_COMPILE_CACHE: path.join(CACHE, "node"),
+    PULUMI_HOME: home,
+    PULUMI_BACKEND_URL: `file://${backend}`,
+    PULUMI_CONFIG_PASSPHRASE: "simulator",
+    PULUMI_SKIP_UPDATE_CHECK: "true",
+    PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+    // `npm run typecheck` checks the examples once, in place of ten seconds on every command.
+    PULUMI_NODEJS_TRANSPILE_ONLY: "true",
+  };
+}
+
+/** A complete Pulumi looks beside itself first, so it never runs the two stand-ins. */
+function installPlugins(plugins: string, nodeModules: string): void {
+  const install = (kind: string, name: string, script: string, version = "0.0.0"): void => {
+    const folder = path.join(plugins, `${kind}-${name}-v${version}`);
+    const command = [process.execPath, path.join(ROOT, "dist", "simulator", "plugins", script)].map(shellWord);
+    mkdirSync(folder, { recursive: true });
+    const launcher = `#!/bin/sh\nPLUGIN_VERSION=${version} exec ${command.join(" ")} "$@"\n`;
+    writeFileSync(path.join(folder, `pulumi-${kind}-${name}`), launcher, { mode: 0o755 });
+  };
+  install("language", "nodejs", "languageHost.js");
+  install("resource", "pulumi-nodejs", "dynamicProvider.js");
+  for (const name of ["gcp", "kubernetes"]) {
+    // Pulumi asks for the plugin in the version of the program's SDK.
+    const manifest = path.join(nodeModules, "@pulumi", name, "package.json");
+    if (!existsSync(manifest)) continue;
+    const { version } = JSON.parse(readFileSync(manifest, "utf8")) as { version: string };
+    install("resource", name, `${name}/main.js`, version);
+  }
+}
+
+function shellWord(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,122 @@
+// Stands in for `pulumi-resource-gcp`: Pulumi's provider protocol in front of the real Terraform provider for Google.
+import { Metadata, status } from "@grpc/grpc-js";
+import { ResourceProviderService } from "@pulumi/pulumi/proto/provider_grpc_pb";
+import * as pb from "@pulumi/pulumi/proto/provider_pb";
+import { Status } from "@pulumi/pulumi/proto/status_pb";
+import { Any } from "google-protobuf/google/protobuf/any_pb";
+import { Empty } from "google-protobuf/google/protobuf/empty_pb";
+import { type JavaScriptValue, Struct } from "google-protobuf/google/protobuf/struct_pb";
+import { servePlugin } from "../serve";
+import { GoogleProvider } from "./googleProvider";
+import type { Change, Outcome, ResourceType } from "./resourceType";
+import type { Bag } from "./values";
+
+const bagOf = (struct: Struct | undefined): Bag => struct?.toJavaScript() ?? {};
+const structOf = (bag: Bag): Struct => Struct.fromJavaScript(bag as Record<string, JavaScriptValue>);
+
+let settings: Bag = {};
+let started: Promise<GoogleProvider> | undefined;
+
+/** The engine configures plugins that it never uses, so the Google provider starts with the first real call. */
+function google(): Promise<GoogleProvider> {
+  return (started ??= GoogleProvider.start(settings));
+}
+
+async function typeOf(request: { getUrn(): string }): Promise<ResourceType> {
+  const token = request.getUrn().split("::")[2]?.split("$").at(-1) ?? "";
+  return (await google()).resourceType(token);
+}
+
+function changeOf(request: pb.DiffRequest | pb.UpdateRequest): Change {
+  return {
+    olds: bagOf(request.getOlds()),
+    news: bagOf(request.getNews()),
+    ignoreChanges: request.getIgnorechangesList(),
+  };
+}
+
+/** Throws a failed step's errors. If the object exists all the same, its state goes with them. */
+function succeeded(outcome: Outcome): Outcome {
+  const { id, outputs, errors } = outcome;
+  if (errors.length === 0) return outcome;
+  const message = errors.join("\n");
+  if (!id) throw new Error(message);
+
+  const partial = new pb.ErrorResourceInitFailed()
+    .setId(id)
+    .setProperties(structOf(outputs))
+    .setReasonsList([...errors]);
+  const detail = new Any();
+  detail.pack(partial.serializeBinary(), "pulumirpc.ErrorResourceInitFailed");
+  const details = new Status().setCode(status.UNKNOWN).setMessage(message).setDetailsList([detail]);
+  const metadata = new Metadata();
+  metadata.add("grpc-status-details-bin", Buffer.from(details.serializeBinary()));
+  throw Object.assign(new Error(message), { metadata });
+}
+
+servePlugin(ResourceProviderService, {
+  /** As it does not accept secrets, the engine unwraps them, and makes outputs secret where the inputs were. */
+  configure(request: pb.ConfigureRequest) {
+    settings = bagOf(request.getArgs());
+    return new pb.ConfigureResponse().setSupportspreview(true);
+  },
+
+  async check(request: pb.CheckRequest) {
+    const type = await typeOf(request);
+    const name = request.getUrn().split("::").slice(3).join("::");
+    const [olds, news] = [bagOf(request.getOlds()), bagOf(request.getNews())];
+    const inputs = type.withDefaults(name, request.getRandomseed_asU8(), olds, news);
+    const failures = (await type.problemsWith(inputs)).map((reason) => new pb.CheckFailure().setReason(reason));
+    return new pb.CheckResponse().setInputs(structOf(inputs)).setFailuresList(failures);
+  },
+
+  async diff(request: pb.DiffRequest) {
+    const { changed, replaces, deleteFirst } = await (await typeOf(request)).diff(changeOf(request));
+    const { DIFF_SOME, DIFF_NONE } = pb.DiffResponse.DiffChanges;
+    return new pb.DiffResponse()
+      .setChanges(changed.length > 0 ? DIFF_SOME : DIFF_NONE)
+      .setDiffsList(changed)
+      .setReplacesList(replaces)
+      .setDeletebeforereplace(deleteFirst);
+  },
+
+  async create(request: pb.CreateRequest) {
+    const change = { news: bagOf(request.getProperties()) };
+    const { id, outputs } = succeeded(await (await typeOf(request)).apply(change, request.getPreview()));
+    return new pb.CreateResponse().setId(id).setProperties(structOf(outputs));
+  },
+
+  async update(request: pb.UpdateRequest) {
+    const { outputs } = succeeded(await (await typeOf(request)).apply(changeOf(request), request.getPreview()));
+    return new pb.UpdateResponse().setProperties(structOf(outputs));
+  },
+
+  async read(request: pb.ReadRequest) {
+    const type = await typeOf(request);
+    const olds = bagOf(request.getProperties());
+    const { id, outputs, inputs } =
+      "id" in olds
+        ? { ...(await type.refresh(olds)), inputs: bagOf(request.getInputs()) }
+        : await type.import(request.getId());
+    const response = new pb.ReadResponse();
+    return id ? response.setId(id).setProperties(structOf(outputs)).setInputs(structOf(inputs)) : response;
+  },
+
+  async delete(request: pb.DeleteRequest) {
+    await (await typeOf(request)).delete(bagOf(request.getProperties()));
+    return new Empty();
+  },
+
+  async invoke(request: pb.InvokeRequest) {
+    const result = await (await google()).invoke(request.getTok(), bagOf(request.getArgs()));
+    return new pb.InvokeResponse().setReturn(structOf(result));
+  },
+
+  async cancel() {
+    await started?.then(
+      (provider) => provider.cancel(),
+      () => undefined,
+    );
+    return new Empty();
+  },
+});
