@@ -9,7 +9,7 @@ import type { Handler } from "../handler";
 import { patienceOf } from "./state";
 
 /** Stored state. A field never changes its name or meaning. */
-interface ActiveState {
+export interface ActiveState {
   readonly certificate: string;
   readonly certificateId: string;
   readonly status: string;

@@ -9,7 +9,7 @@ import { type Handler, PartialFailure } from "../handler";
 import { patienceOf } from "./state";
 
 /** Stored state. A field never changes its name or meaning. */
-interface HandoverState {
+export interface HandoverState {
   readonly sslCertificates: readonly string[];
   /** Every name that was given for the proxy. After an alias renames a component, the first is still the real one. */
   readonly proxies: readonly string[];

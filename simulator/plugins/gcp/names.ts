@@ -1,4 +1,5 @@
 // How `@pulumi/gcp` names what the Terraform provider has.
+import { createHash } from "node:crypto";
 
 /** A type's name in a form that Terraform's and Pulumi's spellings share: `computeurlmap`. */
 export function matchKey(terraformType: string): string {
@@ -35,4 +36,19 @@ function plural(name: string): string {
   if (/(ss|us|x|ch|sh)$/.test(name)) return `${name}es`;
   if (/[^aeiou]y$/.test(name)) return `${name.slice(0, -1)}ies`;
   return name.endsWith("s") ? name : `${name}s`;
+}
+
+const LOWER_CASED = new Set([
+  "google_cloud_run_service",
+  "google_compute_backend_service",
+  "google_compute_security_policy",
+  "google_compute_target_http_proxy",
+  "google_compute_target_https_proxy",
+  "google_compute_url_map",
+]);
+
+/** The logical name and seven hex digits. Only some types get it in lower case; with the rest a capital fails. */
+export function autoName(terraformType: string, logicalName: string, seed: Uint8Array): string {
+  const suffix = createHash("sha256").update(seed).digest("hex").slice(0, 7);
+  return `${LOWER_CASED.has(terraformType) ? logicalName.toLowerCase() : logicalName}-${suffix}`;
 }

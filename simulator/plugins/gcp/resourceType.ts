@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { autoName } from "./names";
 import { propose } from "./proposal";
 import type { StateReply } from "./protocol";
 import type { TypeSchema } from "./schema";
@@ -43,10 +43,10 @@ export class ResourceType {
     private readonly schema: TypeSchema,
   ) {}
 
-  /** Gives an unnamed resource its logical name and seven hex digits, and keeps that name afterwards. */
+  /** Gives an unnamed resource a name, and keeps that name afterwards. */
   withDefaults(logicalName: string, seed: Uint8Array, olds: Bag, news: Bag): Bag {
     if (!this.isAutoNamed() || news.name !== undefined) return { ...news, __defaults: [] };
-    const fresh = `${logicalName}-${createHash("sha256").update(seed).digest("hex").slice(0, 7)}`;
+    const fresh = autoName(this.schema.type, logicalName, seed);
     return { ...news, name: hasDefaultName(olds) ? olds.name : fresh, __defaults: ["name"] };
   }
 

@@ -92,7 +92,7 @@ function shapeOfBlock({ attributes = [], blocks = [] }: Partial<Block>): ObjectS
       input: required || optional,
       computed,
       sensitive,
-      flattened: SINGLE_ATTRIBUTES.has(name),
+      flattened: optional && SINGLE_ATTRIBUTES.has(name),
     });
   });
   const nested = blocks.map(({ name, block, nesting, maxItems }) => {
