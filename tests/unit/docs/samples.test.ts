@@ -23,7 +23,7 @@ function errorsIn(pages: readonly Page[]): string[] {
   const folder = fs.mkdtempSync(path.join(tmpdir(), "samples-"));
   try {
     fs.symlinkSync(NODE_MODULES, path.join(folder, "node_modules"));
-    fs.symlinkSync(path.join(ROOT, "dist", "simulator"), path.join(folder, "simulator"));
+    fs.symlinkSync(path.join(ROOT, "simulator"), path.join(folder, "simulator"));
     const files = pages.flatMap(({ file, blocks }) =>
       blocks
         .filter(({ language }) => language === "ts" || language === "typescript")
