@@ -1,4 +1,4 @@
-import type { Finding } from "../diagnosis/finding";
+import { describeFinding, type Finding, isFault } from "../diagnosis/finding";
 import type { Reporter } from "../services";
 import { type Clock, SECOND } from "../time";
 
@@ -31,12 +31,4 @@ export class Advice {
       this.given.add(key);
     }
   }
-}
-
-export function isFault({ severity }: Finding): boolean {
-  return severity !== "info";
-}
-
-export function describeFinding({ code, message, fix }: Finding): string {
-  return `${code}: ${message}\n${fix}`;
 }

@@ -1,11 +1,11 @@
 import { diagnose } from "../diagnosis/diagnose";
-import type { Finding } from "../diagnosis/finding";
+import { describeFinding, type Finding, isFault } from "../diagnosis/finding";
 import { UserError } from "../errors";
 import type { Certificate } from "../google/types";
 import type { Services } from "../services";
 import { listed, quote } from "../text";
 import { formatDuration, pause } from "../time";
-import { Advice, describeFinding, isFault } from "./advice";
+import { Advice } from "./advice";
 import { hasFailedForGood, isActive, pendingDomains } from "./status";
 
 const ATTACHMENT_CODES = ["NOT_ATTACHED", "NO_PORT_443"];

@@ -1,11 +1,61 @@
-import type { Certificate } from "../google/types";
-import type { Services } from "../services";
-import type { Finding } from "./finding";
+/** Diagnosis for a deployment, where many certificates may ask at once. */
 
-/** What holds a certificate up. It never rejects. */
-export async function diagnose(certificate: Certificate, { google }: Services): Promise<Finding[]> {
-  const proxies = await google.compute.listProxies().catch(() => undefined);
-  if (!proxies || proxies.some((proxy) => proxy.certificates.includes(certificate.name))) return [];
-  const message = `${certificate.name} is on no proxy.`;
-  return [{ code: "NOT_ATTACHED", severity: "error", message, fix: "Put it on a load balancer's HTTPS proxy." }];
+import { messageOf } from "../errors";
+import { batched, cached } from "../google/batch";
+import { certificateManager, type ManagerCertificate } from "../google/certificateManager";
+import type { Certificate, Google } from "../google/types";
+import { examiner } from "./checks";
+import { type Finding, notChecked } from "./finding";
+import { gather, type Sources } from "./gather";
+import { attempt } from "./gather/attempt";
+import { fromCompute, fromManager, isPending, type Subject } from "./subject";
+
+interface Question {
+  readonly subject: Subject;
+  readonly sources: Sources;
+  readonly kubeconfig?: string;
+}
+
+type Examine = (subject: Subject) => Finding[];
+
+const batches = new WeakMap<Google, (question: Question) => Promise<Examine>>();
+
+/**
+ * What holds a certificate up, or will fail its renewal. It never rejects. Concurrent calls share one snapshot.
+ * @param kubeconfig Lets it read the annotations of the Ingress that should hold the certificate.
+ */
+export async function diagnose(certificate: Certificate, sources: Sources, kubeconfig?: string): Promise<Finding[]> {
+  const findings = await ask({ subject: fromCompute(certificate), sources, kubeconfig });
+  // An upload may wait unused for as long as its owner likes.
+  return findings.filter(({ code }) => certificate.managed || code !== "UNUSED");
+}
+
+/** As `diagnose`, for a Certificate Manager certificate. */
+export function diagnoseManagerCertificate(certificate: ManagerCertificate, sources: Sources): Promise<Finding[]> {
+  return ask({ subject: fromManager(certificate), sources });
+}
+
+async function ask(question: Question): Promise<Finding[]> {
+  const { subject, sources } = question;
+  try {
+    const join = cached(batches, sources.google, () => batched(answer));
+    return (await join(question))(subject);
+  } catch (error) {
+    return [notChecked(subject.name, messageOf(error))];
+  }
+}
+
+async function answer(batch: Set<Question>): Promise<Examine> {
+  const questions = [...batch];
+  const [{ sources }] = questions as [Question];
+  const { google } = sources;
+  const subjects = questions.map(({ subject }) => subject);
+  const mayHaveRivals = (api: Subject["api"]): boolean => subjects.some((each) => each.api === api && isPending(each));
+  const [computed = [], managed = []] = await Promise.all([
+    mayHaveRivals("compute") ? attempt(() => google.compute.listCertificates()) : [],
+    mayHaveRivals("certificatemanager") ? attempt(certificateManager(google).listCertificates) : [],
+  ]);
+  const all = [...computed.map(fromCompute), ...managed.map(fromManager)];
+  const kubeconfig = questions.find((question) => question.kubeconfig)?.kubeconfig;
+  return examiner(await gather({ subjects, all, kubeconfig }, sources));
 }

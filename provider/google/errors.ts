@@ -8,6 +8,8 @@ export type Failure =
   | "inUse"
   | "quota"
   | "forbidden"
+  /** The API is not enabled in the project. */
+  | "disabled"
   | "unauthenticated"
   | "invalid"
   /** Still failing after every retry. A write that ends so may or may not have happened. */

@@ -83,7 +83,7 @@ export function errorFrom(refusal: Refusal, { service, project }: CallContext): 
   }
   if (httpStatus === 404 || because("resourceNotFound")) return error("notFound");
   if (because("accessNotConfigured", "serviceDisabled")) {
-    return error("forbidden", `The API is disabled. Enable it: gcloud services enable ${service} --project ${project}`);
+    return error("disabled", `The API is disabled. Enable it: gcloud services enable ${service} --project ${project}`);
   }
   if (httpStatus === 403) return error("forbidden", permissionAdvice(said, service));
   return error(httpStatus === 400 || httpStatus === 412 ? "invalid" : "other");

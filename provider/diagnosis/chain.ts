@@ -1,0 +1,56 @@
+import { listed } from "../text";
+import { describeProxy } from "./checks/fixes";
+import { type ChainLink, CODES, type Finding, isError } from "./finding";
+import { keyOfNeed, needsOf } from "./needs";
+import type { Snapshot } from "./snapshot";
+import { type Subject, withoutWildcard } from "./subject";
+
+/** One link on the way from a domain to its certificate. */
+export interface Step {
+  readonly link: ChainLink;
+  /** What is there, in a few words. */
+  readonly value: string;
+  /** `unknown` is what was not looked at, or could not be. */
+  readonly state: "ok" | "broken" | "unknown";
+}
+
+export interface Chain {
+  readonly domain: string;
+  readonly status: string;
+  readonly steps: readonly Step[];
+}
+
+/** For each domain that Google validates, the way to the certificate, with the links that the findings break. */
+export function chainsOf(subject: Subject, findings: readonly Finding[], snapshot: Snapshot): Chain[] {
+  if (subject.validation === "none") return [];
+  const { topology, resolutions, unread } = snapshot;
+  const { holders, serving, addresses } = topology.placementOf(subject);
+  const needs = new Map(needsOf(subject, snapshot).map((need) => [withoutWildcard(need.domain), need]));
+  const rules = serving.length > 0 ? serving : holders.flatMap((proxy) => topology.rulesOf(proxy));
+  const errors = findings.filter(isError);
+
+  return subject.domains.map((domain) => {
+    const need = needs.get(withoutWildcard(domain));
+    const resolution = need && resolutions.get(keyOfNeed(need));
+    const own = errors.filter((found) => !found.domain || found.domain === domain || found.domain === need?.domain);
+    const step = (link: ChainLink, values: readonly string[], known: unknown): Step => {
+      const broken = own.some(({ code }) => CODES[code] === link);
+      const state = broken ? "broken" : known && values.length > 0 ? "ok" : "unknown";
+      return { link, state, value: listed(values, 3) || (known ? "none" : "not checked") };
+    };
+
+    const answered = resolution && (!resolution.failure || resolution.values.length > 0);
+    const aliases = resolution?.aliases.map((alias) => `CNAME ${alias}`) ?? [];
+    const direct = need?.kind === "address" ? (resolution?.values ?? []) : [];
+    const types = new Set(direct.map((address) => (address.includes(":") ? "AAAA" : "A")));
+    const ports = rules.map(({ name, ports: [port] }) => `${name} (port ${port})`);
+    const steps = [
+      step("DNS", resolution?.failure?.servfail && !answered ? ["SERVFAIL"] : [...aliases, ...types], answered),
+      step("address", subject.validation === "dns" || !need ? addresses : direct, answered || !need),
+      step("rule", ports, !unread.proxies && !unread.rules),
+      step("proxy", holders.map(describeProxy), !unread.proxies),
+      step("certificate", [subject.name], true),
+    ];
+    return { domain, status: subject.domainStatus[domain] ?? subject.status, steps };
+  });
+}

@@ -1,0 +1,90 @@
+/** Whether the domain's CAA records (RFC 8659, and RFC 8657 for parameters) let Google's CAs issue. */
+
+import type { CaaRecord } from "../../network/types";
+import { listed } from "../../text";
+import { type Finding, finding, notChecked } from "../finding";
+import type { CaaView, Snapshot } from "../snapshot";
+import { domainsToValidate, type Subject, withoutWildcard } from "../subject";
+import { servfail } from "./dns";
+
+const GOOGLE = "pki.goog";
+const LETS_ENCRYPT = "letsencrypt.org";
+const KNOWN_TAGS = ["issue", "issuewild", "iodef", "issuemail", "issuevmc", "contactemail", "contactphone"];
+const METHODS = { "load-balancer": ["http-01", "tls-alpn-01"], dns: ["dns-01", "dns-account-01"], none: [] };
+
+/** `bound` is a permission for one ACME account, which is unlikely to be the one that Google uses. */
+type Permission = "allowed" | "bound" | "forbidden";
+
+export function checkCaa(subject: Subject, snapshot: Snapshot): Finding[] {
+  const findings = domainsToValidate(subject).flatMap((domain) => {
+    const view = snapshot.caa.get(withoutWildcard(domain));
+    const found = view && judge(subject, domain, view, issuersOf(subject, domain, snapshot));
+    return found ? [{ found, key: `${found.code} ${view.at} ${domain.startsWith("*.")}` }] : [];
+  });
+  // A hundred domains under one set of records have one cause.
+  return [...new Map(findings.reverse().map(({ key, found }) => [key, found])).values()].reverse();
+}
+
+/** Only Let's Encrypt issues for international names, and only Google's own CA for per-project authorizations. */
+function issuersOf(subject: Subject, domain: string, { authorizations }: Snapshot): string[] {
+  if (subject.api === "compute" && /(^|\.)xn--/.test(domain)) return [LETS_ENCRYPT];
+  const perProject = subject.authorizations.some((name) => authorizations.get(name)?.type === "PER_PROJECT_RECORD");
+  return perProject ? [GOOGLE] : [GOOGLE, LETS_ENCRYPT];
+}
+
+function judge(subject: Subject, domain: string, view: CaaView, issuers: string[]): Finding | undefined {
+  const { at, records, failure } = view;
+  const refused = subject.domainStatus[domain] === "FAILED_CAA_FORBIDDEN";
+  const wild = domain.startsWith("*.") && records.some(({ tag }) => tag === "issuewild");
+  const tag = wild ? "issuewild" : "issue";
+  const add = (names: string[]): string[] => names.map((issuer) => `  ${at}. 300 IN CAA 0 ${tag} "${issuer}"`);
+
+  if (failure?.servfail) return servfail(at, domain, [], "CAA");
+  if (failure && !refused) return notChecked(`the CAA records of ${at}`, failure.reason, domain);
+  if (failure) {
+    const message = `Google reports that CAA records forbid its CAs to issue for ${domain}.`;
+    return finding("error", "CAA_FORBIDS", { domain, message, fix: ["Beside the others, add:", ...add(issuers)] });
+  }
+
+  const unknown = records.find(({ critical, tag }) => critical && !KNOWN_TAGS.includes(tag));
+  if (unknown) {
+    return finding("error", "CAA_FORBIDS", {
+      domain,
+      message: `${at} has a critical CAA record with the unknown tag "${unknown.tag}", which forbids every CA to issue for ${domain}.`,
+      fix: ["Delete that record, or change its flags from 128 to 0."],
+    });
+  }
+
+  const rules = records.filter((record) => record.tag === tag);
+  const permissions = issuers.map((issuer) => permissionOf(issuer, rules, METHODS[subject.validation]));
+  const missing = issuers.filter((_, index) => permissions[index] !== "allowed");
+  if (missing.length === 0) return undefined;
+
+  const seen = `The CAA records at ${at} (${listed(
+    rules.map(({ value }) => `${tag} "${value}"`),
+    4,
+  )})`;
+  const fix = [`Beside them (at its target, if ${at} is an alias), add:`, ...add(missing)];
+  if (refused || permissions.every((permission) => permission === "forbidden")) {
+    const message = `${seen} do not let ${missing.join(" or ")} issue for ${domain}.`;
+    return finding("error", "CAA_FORBIDS", { domain, message, fix });
+  }
+  const message = `${seen} do not let ${missing.join(" or ")} issue freely for ${domain}. Google may pick either CA, and may switch at a renewal.`;
+  return finding("warning", "CAA_RESTRICTS", { domain, message, fix });
+}
+
+/** Records add up: one that allows is enough, and with none of this tag every CA is allowed. */
+export function permissionOf(issuer: string, rules: readonly CaaRecord[], methods: readonly string[]): Permission {
+  const permissions = rules.map(({ value }): Permission => {
+    const [name, ...parts] = value.split(";").map((part) => part.trim().toLowerCase());
+    const pairs = parts.filter(Boolean).map((part) => /^([a-z0-9-]+)[ \t]*=[ \t]*(\S*)$/.exec(part));
+    // A malformed value names no issuer.
+    if (name !== issuer || pairs.includes(null)) return "forbidden";
+    const parameters = new Map(pairs.map((pair) => [pair?.[1], pair?.[2]]));
+    const allowedMethods = parameters.get("validationmethods")?.split(",");
+    if (allowedMethods && !methods.some((method) => allowedMethods.includes(method))) return "forbidden";
+    return parameters.has("accounturi") ? "bound" : "allowed";
+  });
+  if (rules.length === 0 || permissions.includes("allowed")) return "allowed";
+  return permissions.includes("bound") ? "bound" : "forbidden";
+}

@@ -1,0 +1,71 @@
+/** The commands and records that more than one finding offers. */
+
+import { isIPv6 } from "node:net";
+import { describeOwner, gkeOwnerOf } from "../../gke/owner";
+import type { Proxy } from "../../google/types";
+import { command } from "../finding";
+import type { Need, ZoneView } from "../snapshot";
+import type { Subject } from "../subject";
+import { attachThrough } from "./gke";
+
+const TTL = "300";
+
+export const REISSUE = "With Pulumi, change the certificate's `reissue` and run `pulumi up`.";
+
+/** As in `web` or `k8s2-ts-1 (Ingress shop/web)`. */
+export function describeProxy(proxy: Proxy): string {
+  const owner = gkeOwnerOf(proxy);
+  return owner ? `${proxy.name} (${describeOwner(owner)})` : proxy.name;
+}
+
+/** gcloud's word for the kind of proxy. */
+export function proxyKind({ collection }: Proxy): string {
+  return collection === "targetSslProxies" ? "ssl" : "https";
+}
+
+/** gcloud takes `--global` for an HTTPS proxy alone, and means it by default. */
+export function updateProxy(proxy: Proxy, flag: string, project: string): string {
+  return command`gcloud compute target-${proxyKind(proxy)}-proxies update ${proxy.name} ${flag} --project ${project}`;
+}
+
+export function attach(subject: Subject, proxy: Proxy, project: string): string[] {
+  const owner = gkeOwnerOf(proxy);
+  if (subject.api === "certificatemanager") return [`Give it an entry in a certificate map on ${proxy.name}.`];
+  if (proxy.certificateMap)
+    return [`${proxy.name} serves a certificate map, so use a Certificate Manager certificate.`];
+  if (owner) return attachThrough(owner, subject);
+  const flag = `--ssl-certificates=${[...proxy.certificates, subject.name].join(",")}`;
+  return [`Add it to ${proxy.name}, in your program or with:`, updateProxy(proxy, flag, project)];
+}
+
+export function remove({ api, name }: Subject, project: string): string {
+  return api === "compute"
+    ? command`gcloud compute ssl-certificates delete ${name} --global --project ${project}`
+    : command`gcloud certificate-manager certificates delete ${name} --project ${project}`;
+}
+
+/** The needed records as zone-file lines or, for the Cloud DNS zone that is asked, as commands. */
+export function setRecords(need: Need, zones: readonly ZoneView[], project: string): string[] {
+  const name = `${need.name}.`;
+  const sets: [type: string, data: string[]][] =
+    need.kind === "alias"
+      ? [["CNAME", need.values.map((value) => `${value}.`)]]
+      : [
+          ["A", need.values.filter((value) => !isIPv6(value))],
+          ["AAAA", need.values.filter((value) => isIPv6(value))],
+        ];
+  const lines = sets.flatMap(([type, data]) => data.map((value) => `  ${name} ${TTL} IN ${type} ${value}`));
+  const zone = zones.find(({ delegated }) => delegated);
+  // An alias cannot stand beside another record, and whether that one may go is not ours to say.
+  const clashes = zone?.types.some((type) => (type === "CNAME") !== (need.kind === "alias"));
+  if (!zone || clashes) return lines;
+
+  const commands = sets.flatMap(([type, data]) => {
+    const exists = zone.types.includes(type);
+    const verb = data.length === 0 ? "delete" : exists ? "update" : "create";
+    const start = command`gcloud dns record-sets ${verb} ${name} --type ${type} --zone ${zone.name} --project ${project}`;
+    if (data.length > 0) return [`${start} ${command`--ttl ${TTL} --rrdatas ${data.join(",")}`.trim()}`];
+    return exists ? [start] : [];
+  });
+  return [...lines, `In the Cloud DNS zone ${zone.name}, that is:`, ...commands];
+}

@@ -1,0 +1,38 @@
+/** What the checks say when a load balancer is GKE's, whose controller undoes any direct edit. */
+
+import { describeOwner, type GkeOwner } from "../../gke/owner";
+import { PRE_SHARED_ANNOTATION, PRE_SHARED_OPTION } from "../../gke/preShared";
+import { command, type Finding, finding } from "../finding";
+import type { Subject } from "../subject";
+
+export const MANAGED_ANNOTATION = "networking.gke.io/managed-certificates";
+
+export const ANNOTATION_HINT =
+  `A Compute certificate belongs under ${PRE_SHARED_ANNOTATION}. ` +
+  `${MANAGED_ANNOTATION} takes only GKE's ManagedCertificate objects, and ignores it.`;
+
+/** Whether one of GKE's controllers made it: for a ManagedCertificate object, or from a TLS secret. */
+export function isFromGke({ api, name }: Subject): boolean {
+  return api === "compute" && /^(mcrt-[0-9a-f]{8}-|k8s2-cr-|k8s-ssl-)/.test(name);
+}
+
+export function attachThrough(owner: GkeOwner, subject: Subject): string[] {
+  const { name } = subject;
+  if (isFromGke(subject))
+    return [`Name its ManagedCertificate under ${MANAGED_ANNOTATION} on ${describeOwner(owner)}.`];
+  if (owner.kind === "Gateway") {
+    return [`Add ${name} to ${PRE_SHARED_OPTION}, in the listener's TLS options on ${describeOwner(owner)}.`];
+  }
+  const annotation = `${PRE_SHARED_ANNOTATION}=${[...owner.proxy.certificates, name].sort().join(",")}`;
+  return [
+    `${ANNOTATION_HINT} Change the manifest, or run:`,
+    command`kubectl annotate ingress ${owner.name} --namespace ${owner.namespace} --overwrite ${annotation}`,
+  ];
+}
+
+export function wrongAnnotation(owner: GkeOwner, subject: Subject): Finding {
+  return finding("error", "GKE_WRONG_ANNOTATION", {
+    message: `${describeOwner(owner)} names ${subject.name} under ${MANAGED_ANNOTATION}, so GKE has put it on no proxy.`,
+    fix: [...attachThrough(owner, subject), `Then take ${subject.name} out of ${MANAGED_ANNOTATION}.`],
+  });
+}

@@ -1,0 +1,38 @@
+import pLimit from "p-limit";
+import type { Services } from "../../services";
+import { keyOfNeed, meets, needsOf, rivalsOf } from "../needs";
+import type { CaaView, Clues, Resolution, Snapshot } from "../snapshot";
+import { domainsToValidate, withoutWildcard } from "../subject";
+import { gatherCloud, type Scope } from "./cloud";
+import { CloudDns } from "./cloudDns";
+import { PublicDns } from "./publicDns";
+
+export type { Scope };
+export type Sources = Pick<Services, "google" | "resolver" | "clock">;
+
+const MOST_NAMES_AT_ONCE = 8;
+
+/** Reads all that the checks need for these certificates. It only reads, and it never rejects. */
+export async function gather(scope: Scope, { google, resolver, clock }: Sources): Promise<Snapshot> {
+  const cloud = await gatherCloud(scope, google);
+  const dns = new PublicDns(resolver);
+  const cloudDns = new CloudDns(google, dns);
+  const limit = pLimit(MOST_NAMES_AT_ONCE);
+  const subjects = [...new Set(scope.subjects.flatMap((subject) => [subject, ...rivalsOf(subject, cloud)]))];
+
+  const resolutions = new Map<string, Resolution>();
+  const clues = new Map<string, Clues>();
+  const needs = subjects.flatMap((subject) => needsOf(subject, cloud));
+  await limit.map(needs, async (need) => {
+    const resolution = await dns.resolve(need);
+    resolutions.set(keyOfNeed(need), resolution);
+    if (need.values.length === 0 || resolution.failure?.servfail === false || meets(need, resolution, cloud)) return;
+    const doubled = resolution.failure ? undefined : await dns.doubledOf(need);
+    clues.set(keyOfNeed(need), { zones: await cloudDns.zonesOf(need), doubled });
+  });
+
+  const caa = new Map<string, CaaView>();
+  const domains = new Set(subjects.flatMap(domainsToValidate).map(withoutWildcard));
+  await limit.map(domains, async (domain) => caa.set(domain, await dns.caaOf(domain)));
+  return { ...cloud, now: clock.now(), resolutions, clues, caa };
+}
