@@ -1,0 +1,21 @@
+import type { Report } from "../../provider/diagnosis/audit";
+
+/** The report for scripts. Fields may be added, and none is ever renamed. */
+export function asJson({ project, complete, findings, certificates }: Report): string {
+  const document = {
+    project,
+    complete,
+    certificates: certificates.map(({ subject, findings: own }) => ({
+      name: subject.name,
+      api: subject.api,
+      status: subject.status,
+      domains: subject.domains,
+      expireTime: subject.expiresAt === undefined ? undefined : new Date(subject.expiresAt).toISOString(),
+      findings: own,
+    })),
+    findings,
+  };
+  // JSON escapes only the lowest control characters, and a terminal obeys others too.
+  const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return `${JSON.stringify(document, undefined, 2).replace(/[^\n -~]/g, escape)}\n`;
+}

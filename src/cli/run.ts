@@ -1,0 +1,62 @@
+import { createRequire } from "node:module";
+import { audit, type Report, takeInventory } from "../../provider/diagnosis/audit";
+import { isError, isFault } from "../../provider/diagnosis/finding";
+import { messageOf } from "../../provider/errors";
+import { connect } from "../../provider/google/connect";
+import { createResolver } from "../../provider/network/resolver";
+import { printable } from "../../provider/text";
+import { systemClock } from "../../provider/time";
+import { asJson } from "./json";
+import { type DoctorOptions, HELP, parseOptions } from "./options";
+import { asText } from "./text";
+import { watch } from "./watch";
+
+interface Output {
+  readonly isTTY?: boolean;
+  write(text: string): unknown;
+}
+
+/** The parts of `process` that the command uses. */
+export interface Terminal {
+  readonly env: NodeJS.ProcessEnv;
+  readonly stdout: Output;
+  readonly stderr: Output;
+}
+
+const EXIT = { healthy: 0, problems: 1, couldNotLook: 2 };
+/** Someone is waiting for the answer, so a failing call is given up after a few seconds. */
+const ATTEMPTS = 6;
+
+/** Runs the command, and resolves with its exit status. */
+export async function run(args: readonly string[], terminal: Terminal): Promise<number> {
+  try {
+    const options = parseOptions(args, terminal.env);
+    if (typeof options === "object") return await doctor(options, terminal);
+    const { version } = createRequire(__filename)("pulumi-gcp-https/package.json") as { version: string };
+    terminal.stdout.write(options === "help" ? HELP : `${version}\n`);
+    return EXIT.healthy;
+  } catch (error) {
+    terminal.stderr.write(`gcp-https: ${printable(messageOf(error))}\n`);
+    return EXIT.couldNotLook;
+  }
+}
+
+async function doctor(options: DoctorOptions, { env, stdout, stderr }: Terminal): Promise<number> {
+  const google = connect({}, options.project, { env, attempts: ATTEMPTS });
+  const sources = { google, resolver: createResolver(env), clock: systemClock };
+  // Standard output holds one JSON document, however long a watch goes on.
+  const screen = options.json ? stderr : stdout;
+  const show = (report: Report): unknown =>
+    screen.write(asText(report, Boolean(screen.isTTY) && !env.NO_COLOR && env.TERM !== "dumb"));
+
+  const report = options.watch
+    ? await watch(options, sources, show)
+    : await audit(await takeInventory(options.names, google), sources, options.kubeconfig);
+  if (options.json) stdout.write(asJson(report));
+  else if (!options.watch) show(report);
+
+  const findings = [...report.findings, ...report.certificates.flatMap((each) => each.findings)];
+  const unfinished = options.watch && report.certificates.some(({ subject }) => !subject.issued);
+  if (unfinished || findings.some(options.strict ? isFault : isError)) return EXIT.problems;
+  return report.complete ? EXIT.healthy : EXIT.couldNotLook;
+}
