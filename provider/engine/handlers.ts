@@ -1,5 +1,6 @@
 import { handlers as certificates } from "./certificates";
 import type { Handler } from "./handler";
+import { handlers as loadBalancer } from "./loadBalancer";
 
 /** Every kind of dynamic resource. A kind is stored in state, so none is ever renamed or removed. */
-export const handlers: Readonly<Record<string, Handler<object, object>>> = { ...certificates };
+export const handlers: Readonly<Record<string, Handler<object, object>>> = { ...certificates, ...loadBalancer };

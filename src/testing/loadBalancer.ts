@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { shortHash } from "../../provider/input/names";
 import { computeResource, type Mock, type Table } from "./table";
 
@@ -12,6 +13,28 @@ const globalAddress: Mock = (resource) => {
   return { ...computeResource("addresses")(resource), address: inputs.address ?? address };
 };
 
+/** An address that the program declared is found. Any other is taken to exist. */
+const existingAddress: Mock = ({ inputs: { reference, ipVersion }, declared, cloudName }) => {
+  const known = declared.find(
+    ({ type, outputs }) => type === GLOBAL_ADDRESS && [outputs.name, outputs.address].includes(reference),
+  );
+  if (known) return { id: String(known.outputs.address), name: known.outputs.name };
+  if (isIP(String(reference))) return { id: String(reference), name: cloudName };
+  return { id: ipVersion === "IPV6" ? "2001:db8:1::10" : "198.51.100.10", name: reference };
+};
+
+const inZone =
+  (collection: string): Mock =>
+  ({ cloudName: name, project, inputs: { zone = "us-central1-a", region } }) => {
+    const id = `projects/${project}/${region ? `regions/${String(region)}` : `zones/${String(zone)}`}/${collection}/${name}`;
+    return { id, name, project, selfLink: `https://www.googleapis.com/compute/v1/${id}` };
+  };
+
+const groupManager: Mock = (resource) => ({
+  ...inZone("instanceGroupManagers")(resource),
+  instanceGroup: inZone("instanceGroups")(resource).selfLink,
+});
+
 const cloudRunService: Mock = ({ cloudName: name, project, inputs: { location } }) => ({
   id: `projects/${project}/locations/${String(location)}/services/${name}`,
   name,
@@ -22,6 +45,13 @@ const cloudRunService: Mock = ({ cloudName: name, project, inputs: { location } 
 export const loadBalancer: Table = {
   resources: {
     [GLOBAL_ADDRESS]: globalAddress,
+    ExistingAddress: existingAddress,
+    "gcp:compute/instanceGroup:InstanceGroup": inZone("instanceGroups"),
+    "gcp:compute/instanceGroupManager:InstanceGroupManager": groupManager,
+    "gcp:compute/regionInstanceGroupManager:RegionInstanceGroupManager": groupManager,
+    "gcp:compute/networkEndpointGroup:NetworkEndpointGroup": inZone("networkEndpointGroups"),
+    "gcp:compute/globalNetworkEndpointGroup:GlobalNetworkEndpointGroup": computeResource("networkEndpointGroups"),
+    "gcp:compute/network:Network": computeResource("networks"),
     "gcp:compute/backendBucket:BackendBucket": computeResource("backendBuckets"),
     "gcp:compute/backendService:BackendService": computeResource("backendServices"),
     "gcp:compute/firewall:Firewall": computeResource("firewalls"),

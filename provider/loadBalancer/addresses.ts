@@ -1,0 +1,111 @@
+import { isIP } from "node:net";
+import { UserError } from "../errors";
+import { apiPath, lastSegment, parseLink } from "../google/links";
+import type { ForwardingRule, Google } from "../google/types";
+import { canonicalAddress } from "../network/addresses";
+import { quote } from "../text";
+
+export type IpVersion = "IPV4" | "IPV6";
+
+/** A reserved address, as Google returns it. */
+export interface ReservedAddress {
+  readonly name: string;
+  readonly address: string;
+  readonly addressType?: string;
+  readonly region?: string;
+}
+
+/** A forwarding rule that the stack is about to make. */
+export interface Listener {
+  readonly name: string;
+  readonly port: number;
+}
+
+/** The argument that names an address of this version. */
+export function argumentFor(version: IpVersion): string {
+  return version === "IPV4" ? "address" : "ipv6Address";
+}
+
+/** Whether an IP, a name or a link stands for this address. */
+export function refersTo(reference: string, { name, address }: ReservedAddress): boolean {
+  return isIP(reference) ? canonicalAddress(reference) === canonicalAddress(address) : lastSegment(reference) === name;
+}
+
+/** The global address that an IP, a name or a link stands for. A forwarding rule may have the same name. */
+export async function findGlobalAddress(google: Google, reference: string): Promise<ReservedAddress | undefined> {
+  const path = apiPath`projects/${google.project}/global/addresses`;
+  const addresses = await google.rest.list<ReservedAddress>("compute", path, "items");
+  return addresses.find((address) => refersTo(reference, address));
+}
+
+/** As `findGlobalAddress`, but throws unless it can take a load balancer's traffic. */
+export async function usableAddress(google: Google, reference: string, version: IpVersion): Promise<ReservedAddress> {
+  const no = (fault: string): never => {
+    throw new UserError(`${argumentFor(version)} is ${quote(reference)}, ${fault}`);
+  };
+  const found = (await findGlobalAddress(google, reference)) ?? no(await whyMissing(google, reference, version));
+  if (found.addressType === "INTERNAL") no("an internal address. Pass an external one.");
+  const actual = isIP(canonicalAddress(found.address)) === 6 ? "IPV6" : "IPV4";
+  if (actual !== version) no(`which is ${found.address}. Pass it as ${argumentFor(actual)}.`);
+  return found;
+}
+
+async function whyMissing(google: Google, reference: string, version: IpVersion): Promise<string> {
+  const regional = (await regionalAddresses(google)).find((address) => refersTo(reference, address));
+  if (regional?.region) return regionalFault(lastSegment(regional.region), version);
+
+  const rules = await google.compute.listForwardingRules();
+  const rule = rules.find(({ name, ipAddress }) => refersTo(reference, { name, address: ipAddress }));
+  const project = parseLink(reference)?.project ?? google.project;
+  if (!rule) {
+    return (
+      `but project ${quote(project)} has no such global address. ` +
+      `Pass one that is reserved there, or leave ${argumentFor(version)} out to have one reserved.`
+    );
+  }
+  return (
+    `which belongs to the forwarding rule ${quote(rule.name)} and is not a reserved address. If its IP is ephemeral, ` +
+    `promote it: gcloud compute addresses create ${rule.name} --global --addresses ${rule.ipAddress} --project ${project}`
+  );
+}
+
+export function regionalFault(region: string, version: IpVersion): string {
+  return (
+    `a regional address in ${region}. This load balancer is global, and Google cannot convert an address. ` +
+    `Pass a global one, or leave ${argumentFor(version)} out to have one reserved.`
+  );
+}
+
+async function regionalAddresses(google: Google): Promise<ReservedAddress[]> {
+  const path = apiPath`projects/${google.project}/aggregated/addresses?returnPartialSuccess=true`;
+  const found: ReservedAddress[] = [];
+  let pageToken = "";
+  do {
+    const page = await google.rest.get<{
+      items?: Record<string, { addresses?: ReservedAddress[] }>;
+      nextPageToken?: string;
+    }>("compute", pageToken ? path + apiPath`&pageToken=${pageToken}` : path);
+    found.push(...Object.values(page?.items ?? {}).flatMap(({ addresses = [] }) => addresses));
+    pageToken = page?.nextPageToken ?? "";
+  } while (pageToken);
+  return found;
+}
+
+/** Throws if someone else's rule has one of the listeners' ports on this address. */
+export function assertPortsFree(
+  { name, address }: ReservedAddress,
+  listeners: readonly Listener[],
+  rules: readonly ForwardingRule[],
+): void {
+  const others = rules.filter(
+    (rule) => rule.ipAddress === canonicalAddress(address) && !listeners.some((ours) => ours.name === rule.name),
+  );
+  for (const { port } of listeners.toSorted((a, b) => b.port - a.port)) {
+    const busy = others.find(({ ports: [first, last] }) => first <= port && port <= last);
+    if (!busy) continue;
+    throw new UserError(
+      `The address ${quote(name)} (${address}) is busy: the forwarding rule ${quote(busy.name)} has port ${port}. ` +
+        `${port === 80 ? 'Set http: "off" to leave that port alone, delete' : "Delete"} that rule, or pass another address.`,
+    );
+  }
+}

@@ -1,0 +1,68 @@
+import { isIP } from "node:net";
+import { UserError } from "../errors";
+import { parseLink } from "../google/links";
+import { deriveName, resourceName } from "../input/names";
+import { flag, hasUnknown, listOf, objectOf, oneOf, optional, refuse, type Rule, text } from "../input/rules";
+import { canonicalAddress } from "../network/addresses";
+import { quote } from "../text";
+import { argumentFor, type IpVersion, type Listener, regionalFault } from "./addresses";
+import type { WantedRecord } from "./records";
+
+/** One for each domain of a full proxy. */
+export const MOST_HOSTS = 1500;
+
+/** The name of a Cloud DNS zone, or its ID. The clean form is the name. */
+export const zoneName: Rule<string> = (value, path) => {
+  const name = text(value, path).replace(/^projects\/[^/]+\/managedZones\//, "");
+  if (!name.includes(".")) return resourceName(name, path);
+  return refuse(path, value, "is a domain", `Pass the zone's name in Cloud DNS, such as ${quote(deriveName(name))}.`);
+};
+
+export interface RecordGuardInputs {
+  readonly zone: string;
+  readonly overwrite?: boolean;
+  readonly records: readonly WantedRecord[];
+}
+
+export function checkRecordGuard(args: Record<string, unknown>): RecordGuardInputs {
+  const record = objectOf({ key: text, name: text, type: text, value: text });
+  return objectOf({ zone: zoneName, overwrite: optional(flag), records: listOf(record, MOST_HOSTS) })(args, "");
+}
+
+/** A global address as its IP, name, ID or self link. */
+export function addressReference(version: IpVersion, project?: string): Rule<string> {
+  return (value, path) => {
+    const typed = text(value, path).trim();
+    const ip = isIP(typed.replace(/\/\d+$/, ""));
+    if (ip) {
+      const actual = ip === 6 ? "IPV6" : "IPV4";
+      if (actual !== version) refuse(path, value, `is an IPv${ip} address`, `Pass it as ${argumentFor(actual)}.`);
+      return canonicalAddress(typed);
+    }
+    const link = parseLink(typed);
+    if (link?.collection !== "addresses") {
+      if (!/[./:]/.test(typed)) return resourceName(typed, path);
+      return refuse(path, value, "is not an address", "Pass a GlobalAddress, or its name, ID or IP.");
+    }
+    if (link.location) throw new UserError(`${path} is ${quote(value)}, ${regionalFault(link.location, version)}`);
+    if (project && !hasUnknown(project) && link.project !== project) {
+      refuse(path, value, "is in another project", `Pass an address of project ${quote(project)}.`);
+    }
+    return resourceName(link.name, path);
+  };
+}
+
+export interface ExistingAddressInputs {
+  readonly reference: string;
+  readonly ipVersion: IpVersion;
+  readonly listeners: readonly { readonly name: Listener["name"]; readonly port: string }[];
+}
+
+export function checkExistingAddress(args: Record<string, unknown>, project: string): ExistingAddressInputs {
+  const ipVersion = oneOf("IPV4", "IPV6")(args.ipVersion, "ipVersion");
+  return objectOf({
+    reference: (value) => addressReference(ipVersion, project)(value, argumentFor(ipVersion)),
+    ipVersion: () => ipVersion,
+    listeners: listOf(objectOf({ name: text, port: text }), 2),
+  })(args, "");
+}

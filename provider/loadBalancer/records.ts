@@ -1,0 +1,128 @@
+import { UserError } from "../errors";
+import { apiPath } from "../google/links";
+import type { Google } from "../google/types";
+import { listed, quote } from "../text";
+
+export interface WantedRecord {
+  /** Tells apart the Pulumi resources that make the records. */
+  readonly key: string;
+  /** In lower case, with the final dot. */
+  readonly name: string;
+  readonly type: string;
+  readonly value: string;
+}
+
+/** A record that the stack was cleared to write. */
+export interface Claim extends WantedRecord {
+  readonly project: string;
+  readonly zone: string;
+}
+
+export interface RecordSet {
+  readonly name: string;
+  readonly type: string;
+  /** Absent when it has a routing policy. */
+  readonly rrdatas?: readonly string[];
+}
+
+export interface Claims {
+  readonly held: readonly Claim[];
+  /** Dropped from the program. Pulumi deletes such a record last, so it outlives an update that fails. */
+  readonly released: readonly Claim[];
+}
+
+const MOST_SHOWN = 10;
+
+function placeOf({ project, zone, name, type }: Claim): string {
+  return `${project} ${zone} ${name} ${type}`;
+}
+
+function byPlace(claims: readonly Claim[]): Map<string, Claim> {
+  return new Map(claims.map((claim) => [placeOf(claim), claim]));
+}
+
+/** The claims after `wanted` took the place of those that are held. */
+export function nextClaims({ held, released }: Claims, wanted: readonly Claim[]): Claims {
+  const kept = byPlace(wanted);
+  return { held: wanted, released: [...released, ...held].filter((claim) => !kept.has(placeOf(claim))) };
+}
+
+/** Refuses two resources for one record, at once or in turn: deleting either would take the record from the other. */
+export function assertOneOwnerEach(held: readonly Claim[], wanted: readonly Claim[]): void {
+  const [before, now] = [byPlace(held), byPlace(wanted)];
+  for (const claim of wanted) {
+    if (now.get(placeOf(claim)) !== claim) throw new UserError(`${claim.name} is among the hosts twice. Remove one.`);
+    if ((before.get(placeOf(claim)) ?? claim).key === claim.key) continue;
+    throw new UserError(
+      `The ${claim.type} record of ${claim.name} would move to another resource, and deleting the old one would take ` +
+        "it away. A host that is an output is known by its place in the list: keep it there, and keep it an output. " +
+        "To move it, remove it in one update and add it in the next.",
+    );
+  }
+}
+
+/** Throws unless the stack may write every wanted record. The Google provider would overwrite without a word. */
+export async function assertMayWrite(
+  google: Google,
+  { held, released }: Claims,
+  wanted: readonly Claim[],
+  overwrite: boolean,
+): Promise<void> {
+  const [ours, former] = [byPlace(held), byPlace(released)];
+  const added = wanted.filter((claim) => !ours.has(placeOf(claim)));
+  if (!added[0]) return;
+
+  const { zone } = added[0];
+  const existing = new Map(added.map(({ name }) => [name, [] as RecordSet[]]));
+  for (const set of await readZone(google, zone, added)) existing.get(set.name.toLowerCase())?.push(set);
+  const taken = added.flatMap((claim) => {
+    const atName = existing.get(claim.name) ?? [];
+    assertNoAliasClash(claim, atName);
+    const found = atName.find(({ type }) => type === claim.type);
+    const leftByUs = found?.rrdatas?.length === 1 && found.rrdatas[0] === former.get(placeOf(claim))?.value;
+    return found && !leftByUs ? [describe(found)] : [];
+  });
+  if (taken.length === 0 || overwrite) return;
+  throw new UserError(
+    `The zone ${quote(zone)} has records that this stack does not own: ${listed(taken, MOST_SHOWN)}. They were left ` +
+      "as they are. Set dns.overwrite to take them over; a destroy then deletes them. If a site is live there, " +
+      'also set validation: "dns", so that it moves only once its certificate is issued.',
+  );
+}
+
+async function readZone(google: Google, zone: string, wanted: readonly Claim[]): Promise<RecordSet[]> {
+  const path = apiPath`projects/${google.project}/managedZones/${zone}`;
+  const found = await google.rest.get<{ dnsName: string; visibility?: string }>("dns", path);
+  if (!found) {
+    throw new UserError(
+      `dns.zone is ${quote(zone)}, but project ${quote(google.project)} has no such Cloud DNS zone. ` +
+        "Pass the zone's name, and set dns.project if it is in another project.",
+    );
+  }
+  if (found.visibility === "private") {
+    throw new UserError(
+      `dns.zone is ${quote(zone)}, a private zone, which no certificate authority sees. Pass a public one.`,
+    );
+  }
+  const outside = wanted.filter(({ name }) => !`.${name}`.endsWith(`.${found.dnsName}`)).map(({ name }) => name);
+  if (outside.length > 0) {
+    throw new UserError(
+      `The zone ${quote(zone)} is for ${found.dnsName}, so it cannot hold ${listed(outside, MOST_SHOWN)} ` +
+        "Pass the zone of these hosts, or list in hosts only those of this zone and create the other records yourself.",
+    );
+  }
+  return google.rest.list<RecordSet>("dns", `${path}/rrsets`, "rrsets");
+}
+
+function assertNoAliasClash(claim: Claim, atName: readonly RecordSet[]): void {
+  const clash = atName.find(({ type }) => (type === "CNAME") !== (claim.type === "CNAME"));
+  if (!clash) return;
+  throw new UserError(
+    `The zone ${quote(claim.zone)} has ${describe(clash)}, and DNS allows no ${claim.type} record beside it. ` +
+      "Delete that record, then run `pulumi up` again.",
+  );
+}
+
+function describe({ name, type, rrdatas = ["(a routing policy)"] }: RecordSet): string {
+  return `${name} ${type} ${rrdatas.slice(0, MOST_SHOWN).join(" ")}`;
+}

@@ -1,0 +1,106 @@
+import type * as gcp from "@pulumi/gcp";
+import type { Input } from "@pulumi/pulumi";
+import type { Backend, BackendTransforms } from "./backends/types";
+import type {
+  AddressReference,
+  AddressTransforms,
+  CertificateTransforms,
+  ClassicCertificate,
+  DnsArgs,
+  RecordTransforms,
+  Transform,
+} from "./parts";
+import type { Route } from "./routes/types";
+
+export interface HttpsLoadBalancerArgs {
+  /**
+   * The hosts to make a certificate for. Changing the set issues a new one, and the old one serves until it does.
+   * Pass this or `certificates`.
+   */
+  domains?: Input<readonly Input<string>[]>;
+  /** The certificates to serve. One that is dropped stays on the proxy until its successor serves. */
+  certificates?: readonly ClassicCertificate[];
+  /** Where a request goes that no route takes. */
+  backend: Backend;
+  /** Sends some hosts or paths to other backends, or redirects them. */
+  routes?: readonly Route[];
+  /**
+   * Points each host at the load balancer in this Cloud DNS zone.
+   * @default - you create the records, which `dnsRecords` lists and the wait shows
+   */
+  dns?: DnsArgs;
+  /**
+   * The hosts that get DNS records. Pass it when only some should, or when the domains are one output.
+   * @default - every domain of the certificates
+   */
+  hosts?: readonly Input<string>[];
+  /**
+   * An existing global IPv4 address. It is never released. Changing the address takes the site down until DNS follows.
+   * @default - a new one is reserved
+   */
+  address?: AddressReference;
+  /**
+   * Serves IPv6 too, with an address, forwarding rules and AAAA records.
+   * @default - on if `ipv6Address` is set
+   */
+  ipv6?: boolean;
+  /**
+   * An existing global IPv6 address. It is never released.
+   * @default - with `ipv6`, a new one is reserved
+   */
+  ipv6Address?: AddressReference;
+  /**
+   * What port 80 does: redirect to HTTPS with the path and query kept, serve the site, or stay closed.
+   * @default "redirect"
+   */
+  http?: "redirect" | "serve" | "off";
+  /**
+   * An existing SSL policy: the resource, or its name or ID.
+   * @default - a new one, with TLS 1.2 or later and Google's MODERN profile
+   */
+  sslPolicy?: gcp.compute.SSLPolicy | Input<string>;
+  /**
+   * The Google project.
+   * @default - the project that `@pulumi/gcp` would use here
+   */
+  project?: Input<string>;
+  /**
+   * Whether `url` and the update wait until the certificates are served. A change of certificates waits either way.
+   * @default true
+   */
+  wait?: boolean;
+  /**
+   * How long each wait for ACTIVE may last. A timeout loses nothing: the next `pulumi up` goes on waiting.
+   * @default "90m"
+   */
+  timeout?: Input<string>;
+  /**
+   * How long Google may take to serve a certificate once it is ACTIVE.
+   * @default "30m"
+   */
+  settleTime?: Input<string>;
+  /** Sets any child's name, arguments and options. */
+  transform?: HttpsLoadBalancerTransforms;
+}
+
+export interface HttpsLoadBalancerTransforms
+  extends AddressTransforms, BackendTransforms, CertificateTransforms, RecordTransforms {
+  /** The URL map that holds the routes. */
+  urlMap?: Transform<gcp.compute.URLMapArgs>;
+  /** The URL map that redirects port 80. */
+  redirectMap?: Transform<gcp.compute.URLMapArgs>;
+  /** The TLS policy, when the component makes it. */
+  sslPolicy?: Transform<gcp.compute.SSLPolicyArgs>;
+  /** The proxy that ends TLS. */
+  httpsProxy?: Transform<gcp.compute.TargetHttpsProxyArgs>;
+  /** The proxy behind port 80. */
+  httpProxy?: Transform<gcp.compute.TargetHttpProxyArgs>;
+  /** The forwarding rule for port 443. */
+  httpsRule?: Transform<gcp.compute.GlobalForwardingRuleArgs>;
+  /** The forwarding rule for port 80. */
+  httpRule?: Transform<gcp.compute.GlobalForwardingRuleArgs>;
+  /** The forwarding rule for port 443 on IPv6. */
+  httpsRuleIpv6?: Transform<gcp.compute.GlobalForwardingRuleArgs>;
+  /** The forwarding rule for port 80 on IPv6. */
+  httpRuleIpv6?: Transform<gcp.compute.GlobalForwardingRuleArgs>;
+}

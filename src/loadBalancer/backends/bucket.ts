@@ -1,0 +1,26 @@
+import type * as gcp from "@pulumi/gcp";
+import * as pulumi from "@pulumi/pulumi";
+import { refuse, type Rule, text } from "../../../provider/input/rules";
+import { loadGcp } from "../../plumbing/gcp";
+import { cleaned } from "../../plumbing/inputs";
+import { idOf, picked, type Scope } from "../parts";
+import { BUCKET_FIELDS, type BucketBackend, type DeclaredBackend } from "./types";
+
+/** A bucket's name, also as its `url` has it. */
+export const bucketName: Rule<string> = (value, path) =>
+  /^(?:gs:\/\/)?([a-z0-9][-a-z0-9._]{1,220}[a-z0-9])\/?$/.exec(text(value, path).trim())?.[1] ??
+  refuse(path, value, "is not a bucket's name", "Pass the name alone. To serve a folder, give a route a rewrite.");
+
+export function declareBucket(scope: Scope, role: string, backend: BucketBackend, path: string): DeclaredBackend {
+  const { bucket, cdn } = backend;
+  const name = pulumi.CustomResource.isInstance(bucket) ? (bucket as gcp.storage.Bucket).name : bucket;
+  const args = {
+    bucketName: cleaned(scope.owner, `${path}.bucket`, name, bucketName),
+    ...picked(backend, BUCKET_FIELDS),
+    edgeSecurityPolicy: idOf(backend.edgeSecurityPolicy),
+    enableCdn: Boolean(cdn),
+    cdnPolicy: typeof cdn === "object" ? cdn : undefined,
+  };
+  const backendBucket = new (loadGcp().compute.BackendBucket)(...scope.named("backendBucket", role, args));
+  return { id: backendBucket.id, backendBucket };
+}

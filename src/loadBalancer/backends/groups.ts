@@ -1,0 +1,110 @@
+import type * as gcp from "@pulumi/gcp";
+import * as pulumi from "@pulumi/pulumi";
+import { loadGcp } from "../../plumbing/gcp";
+import { idOf, isReference, numbered, picked, type Scope } from "../parts";
+import { declareService } from "./service";
+import {
+  type DeclaredBackend,
+  type FirewallArgs,
+  GROUP_FIELDS,
+  type GroupsBackend,
+  HEALTH_CHECK_FIELDS,
+  type HealthCheckArgs,
+  type InstanceGroupsBackend,
+  type Member,
+  PROBE_FIELDS,
+} from "./types";
+
+/** Where Google's health checks and proxies connect from. */
+const GOOGLE_RANGES = ["35.191.0.0/16", "130.211.0.0/22"];
+/** Google wants a rate for an endpoint group. It spreads load by it, and refuses no request above it. */
+const DEFAULT_CAPACITY = { balancingMode: "RATE", maxRatePerEndpoint: 100 };
+
+type Entry = gcp.types.input.compute.BackendServiceBackend;
+type Members = readonly Member<pulumi.CustomResource>[];
+
+/** Instance groups or endpoint groups behind one backend service, with their health check and firewall rules. */
+export function declareGroups(scope: Scope, role: string, backend: GroupsBackend): DeclaredBackend {
+  const all = backend as Partial<InstanceGroupsBackend> & { endpointGroups?: Members; externalGroups?: Members };
+  const entries = (all.instanceGroups ?? all.endpointGroups ?? all.externalGroups ?? []).map(entryOf);
+  const own = {
+    ...picked(backend, GROUP_FIELDS),
+    portName: all.instanceGroups && (all.portName ?? "http"),
+    backends: all.endpointGroups ? entries.map(withCapacity) : entries,
+  };
+  if (all.externalGroups) {
+    const backendService = declareService(scope, role, backend, own);
+    return { id: backendService.id, backendService };
+  }
+
+  const given = all.healthCheck ?? {};
+  const probe = isReference(given) ? undefined : (given as HealthCheckArgs);
+  const healthCheck = probe && declareHealthCheck(scope, role, probe, backend.protocol);
+  const firewalls = [all.firewall || []]
+    .flat()
+    .map((rule, index) => declareFirewall(scope, numbered(role, index), rule, probe));
+  // After the firewall rules, so that no instance is unreachable while the service has it.
+  const healthChecks = idOf(healthCheck ?? (given as pulumi.Input<string>));
+  const backendService = declareService(scope, role, backend, { ...own, healthChecks }, firewalls);
+  return { id: backendService.id, backendService, healthCheck, firewalls };
+}
+
+function entryOf(member: Members[number]): Entry {
+  const { group, ...capacity } = isReference(member) ? { group: member } : member;
+  // A manager's own ID is not its group's.
+  const managed = pulumi.Resource.isInstance(group) && (group as gcp.compute.InstanceGroupManager).instanceGroup;
+  return { group: managed || idOf(group), ...capacity };
+}
+
+function withCapacity(entry: Entry): Entry {
+  const { balancingMode, maxRate, maxRatePerEndpoint } = entry;
+  if (maxRate !== undefined || maxRatePerEndpoint !== undefined) return { balancingMode: "RATE", ...entry };
+  return balancingMode && balancingMode !== "RATE" ? entry : { ...entry, ...DEFAULT_CAPACITY };
+}
+
+function declareHealthCheck(
+  scope: Scope,
+  role: string,
+  probe: HealthCheckArgs,
+  protocol: pulumi.Input<string | undefined>,
+): gcp.compute.HealthCheck {
+  const { path = "/", port } = probe;
+  const request = { requestPath: path, port, portSpecification: port ? "USE_FIXED_PORT" : "USE_SERVING_PORT" };
+  // The provider counts a block that is unknown as set, so an output for the protocol gets the plain one.
+  const block =
+    protocol === "HTTPS" ? "httpsHealthCheck" : protocol === "HTTP2" ? "http2HealthCheck" : "httpHealthCheck";
+  const blocks = PROBE_FIELDS.some((field) => probe[field]) ? picked(probe, PROBE_FIELDS) : { [block]: request };
+  const args = { ...picked(probe, HEALTH_CHECK_FIELDS), ...blocks };
+  return new (loadGcp().compute.HealthCheck)(...scope.named("healthCheck", role, args));
+}
+
+function declareFirewall(
+  scope: Scope,
+  role: string,
+  rule: FirewallArgs,
+  probe: HealthCheckArgs = {},
+): gcp.compute.Firewall {
+  const network = idOf(rule.network);
+  const project =
+    rule.project ??
+    (pulumi
+      .all([network, scope.project])
+      .apply(([link, ours]) => /(?:^|\/)projects\/([^/]+)\//.exec(link)?.[1] ?? ours) as pulumi.Output<string>);
+  const blockPorts = PROBE_FIELDS.map((field) => pulumi.output(probe[field]).apply((block) => block?.port));
+  const ports = pulumi
+    .output([...rule.ports, probe.port, ...blockPorts])
+    .apply((all) => [...new Set(all.filter(Boolean).map(String))]);
+  const args = {
+    // A rule cannot move to another network, and its successor needs another name to be made first.
+    name: scope.googleName(
+      role,
+      pulumi.output(network).apply((link) => link.split("/").at(-1)),
+    ),
+    project,
+    network,
+    sourceRanges: rule.sourceRanges ?? GOOGLE_RANGES,
+    allows: [{ protocol: "tcp", ports }],
+    ...picked(rule, ["targetTags", "targetServiceAccounts"]),
+  };
+  return new (loadGcp().compute.Firewall)(...scope.named("firewall", role, args));
+}

@@ -1,0 +1,97 @@
+import * as pulumi from "@pulumi/pulumi";
+import { UserError } from "../../../provider/errors";
+import { quote } from "../../../provider/text";
+import { idOf, isRecord, type Scope } from "../parts";
+import { declareBucket } from "./bucket";
+import { type BackendKind, kindOf } from "./check";
+import { declareGroups } from "./groups";
+import { declareServerless } from "./serverless";
+import type { Backend, BucketBackend, DeclaredBackend, GroupsBackend, ServerlessBackend } from "./types";
+
+/** One place where the program names a backend. */
+export interface BackendUse {
+  readonly backend: Backend;
+  /** The argument, for messages. */
+  readonly path: string;
+  /** The backend's key, if it has no `name` and this is its first use. */
+  readonly key: string;
+}
+
+export interface PlannedBackend extends BackendUse {
+  readonly kind: BackendKind;
+}
+
+/** Part of each child's role, so a change of kind makes a new backend beside the old one. It is stored in state. */
+const KIND_WORDS: Partial<Record<BackendKind, string>> = {
+  cloudRun: "run",
+  cloudFunction: "function",
+  appEngine: "app",
+  bucket: "bucket",
+  instanceGroups: "instances",
+  endpointGroups: "endpoints",
+  externalGroups: "external",
+};
+
+/** The backend to make for each use. Uses that say the same get the same one. */
+export function planBackends(uses: readonly BackendUse[]): Map<Backend, PlannedBackend> {
+  const fingerprintOf = fingerprinter();
+  const byContent = new Map<string, PlannedBackend>();
+  const byKey = new Map<string, PlannedBackend>();
+  const plan = new Map<Backend, PlannedBackend>();
+  for (const use of uses) {
+    const content = fingerprintOf(use.backend);
+    const planned = byContent.get(content) ?? {
+      ...use,
+      key: use.backend.name ?? use.key,
+      kind: kindOf(use.backend, use.path),
+    };
+    const namesake = byKey.get(planned.key) ?? planned;
+    if (namesake !== planned) {
+      throw new UserError(
+        `${namesake.path} and ${use.path} differ, but both are called ${quote(planned.key)}. Give each its own name.`,
+      );
+    }
+    byContent.set(content, planned);
+    byKey.set(planned.key, planned);
+    plan.set(use.backend, planned);
+  }
+  return plan;
+}
+
+/** Equal for values that are written alike. Resources and outputs are equal only to themselves. */
+function fingerprinter(): (value: unknown) => string {
+  const numbers = new Map<unknown, number>();
+  const numberOf = (value: unknown): number => numbers.get(value) ?? numbers.set(value, numbers.size).size - 1;
+  return function fingerprintOf(value): string {
+    if (Array.isArray(value)) return `[${value.map(fingerprintOf).join()}]`;
+    if (!isRecord(value)) return `#${numberOf(value)}`;
+    const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+    return `{${keys.sort().map((key) => `${key}:${fingerprintOf(value[key])}`)}}`;
+  };
+}
+
+export function declareBackend(scope: Scope, { backend, kind, key, path }: PlannedBackend): DeclaredBackend {
+  const role = `${key}-${KIND_WORDS[kind]}`;
+  switch (kind) {
+    case "cloudRun":
+    case "cloudFunction":
+    case "appEngine":
+      return declareServerless(scope, role, backend as ServerlessBackend, path);
+    case "bucket":
+      return declareBucket(scope, role, backend as BucketBackend, path);
+    case "instanceGroups":
+    case "endpointGroups":
+    case "externalGroups":
+      return declareGroups(scope, role, backend as GroupsBackend);
+    case "backendService":
+    case "backendBucket":
+      return { id: existing(scope, `${kind}s`, idOf(backend[kind] as pulumi.Input<string>)) };
+  }
+}
+
+/** The provider would take any bare name for a backend service's. */
+function existing(scope: Scope, collection: string, reference: pulumi.Input<string>): pulumi.Output<string> {
+  return pulumi
+    .all([reference, scope.project])
+    .apply(([text, project]) => (text.includes("/") ? text : `projects/${project}/global/${collection}/${text}`));
+}

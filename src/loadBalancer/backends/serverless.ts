@@ -1,0 +1,111 @@
+import type * as gcp from "@pulumi/gcp";
+import * as pulumi from "@pulumi/pulumi";
+import { UserError } from "../../../provider/errors";
+import { lastSegment } from "../../../provider/google/links";
+import { refuse, type Rule, text } from "../../../provider/input/rules";
+import { quote } from "../../../provider/text";
+import { loadGcp } from "../../plumbing/gcp";
+import { numbered, type Scope } from "../parts";
+import { declareService } from "./service";
+import type { DeclaredBackend, ServerlessBackend } from "./types";
+
+/** The fields that Cloud Run services and both generations of functions have. */
+interface Target {
+  readonly name?: pulumi.Input<string>;
+  readonly location?: pulumi.Input<string>;
+  readonly region?: pulumi.Input<string>;
+  readonly project?: pulumi.Input<string>;
+}
+
+type Endpoint = Pick<gcp.compute.RegionNetworkEndpointGroupArgs, "region" | "cloudRun" | "cloudFunction" | "appEngine">;
+
+/** App Engine's two oldest locations lack the region's number. */
+const APP_ENGINE_REGIONS: Record<string, string> = { "us-central": "us-central1", "europe-west": "europe-west1" };
+
+export const region: Rule<string> = (value, path) => {
+  const typed = text(value, path).trim().toLowerCase();
+  const clean = Object.hasOwn(APP_ENGINE_REGIONS, typed) ? APP_ENGINE_REGIONS[typed] : typed;
+  return clean && /^[a-z]+-[a-z]+\d+$/.test(clean)
+    ? clean
+    : refuse(path, value, "is not a region", 'Pass one such as "us-central1".');
+};
+
+/** Cloud Run, Cloud Functions or App Engine: an endpoint group in each region, behind one backend service. */
+export function declareServerless(
+  scope: Scope,
+  role: string,
+  backend: ServerlessBackend,
+  path: string,
+): DeclaredBackend {
+  const endpoints = endpointsOf(scope, backend, path);
+  const distinct = pulumi
+    .all(endpoints.map((endpoint) => endpoint.region))
+    .apply((regions) => scope.refusing(() => assertDistinct(regions, path)));
+
+  const endpointGroups = endpoints.map((endpoint, index) => {
+    // A group cannot be edited, nor deleted while in use. Its successor needs another name to be made beside it.
+    const own = numbered(role, index);
+    const args = { name: scope.googleName(own, endpoint), networkEndpointType: "SERVERLESS", ...endpoint };
+    return new (loadGcp().compute.RegionNetworkEndpointGroup)(...scope.named("endpointGroup", own, args));
+  });
+  const backends = endpointGroups.map(({ id }) => ({ group: pulumi.all([id, distinct]).apply(([group]) => group) }));
+  const backendService = declareService(scope, role, backend, { backends });
+  return { id: backendService.id, backendService, endpointGroups };
+}
+
+function endpointsOf(scope: Scope, backend: ServerlessBackend, path: string): Endpoint[] {
+  const { urlMask } = backend;
+  const regionOf = (location: pulumi.Input<string | undefined>, at: string): pulumi.Output<string> =>
+    pulumi.output(location).apply((value) => scope.refusing(() => region(value, `${at}.location`)));
+
+  if ("appEngine" in backend && backend.appEngine) {
+    const { location, service, version } = backend.appEngine;
+    return [{ region: regionOf(location, `${path}.appEngine`), appEngine: { service, version, urlMask } }];
+  }
+  const { cloudRun, cloudFunction, tag } = backend as { cloudRun?: unknown; cloudFunction?: unknown; tag?: string };
+  const at = `${path}.${cloudRun ? "cloudRun" : "cloudFunction"}`;
+  return [cloudRun ?? cloudFunction].flat().map((given) => {
+    const target = fieldsOf(given as pulumi.Input<Target>);
+    const name = pulumi.all([target.name, target.project, scope.project]).apply(([full, its, ours]) => {
+      scope.refusing(() => assertSameProject(at, its, ours));
+      return full && lastSegment(full);
+    }) as pulumi.Output<string>;
+    const where = regionOf(target.location, at);
+    return cloudRun
+      ? { region: where, cloudRun: urlMask ? { urlMask } : { service: name, tag } }
+      : { region: where, cloudFunction: urlMask ? { urlMask } : { function: name } };
+  });
+}
+
+/** Reads only these fields, so that a preview knows them even when it knows little else of the service. */
+function fieldsOf(
+  target: pulumi.Input<Target>,
+): Record<"name" | "location" | "project", pulumi.Input<string | undefined>> {
+  const read = (pick: (fields: Target) => pulumi.Input<string> | undefined): pulumi.Input<string | undefined> =>
+    pulumi.Output.isInstance(target) || target instanceof Promise
+      ? (pulumi.output(target) as pulumi.Output<Target>).apply((fields) => pulumi.output(pick(fields)))
+      : pick(target as Target);
+  return {
+    name: read(({ name }) => name),
+    location: read((fields) => fields.location ?? fields.region),
+    project: read(({ project }) => project),
+  };
+}
+
+function assertSameProject(path: string, its?: string, ours?: string): void {
+  // A project's number and its ID cannot be compared without asking Google.
+  if (!its || !ours || its === ours || [its, ours].some((project) => /^\d+$/.test(project))) return;
+  throw new UserError(
+    `${path} is in project ${quote(its)}, but the load balancer is in ${quote(ours)}, where Google would look for it. ` +
+      "Give both the same project, or make a backend service beside it and pass that as backendService.",
+  );
+}
+
+function assertDistinct(regions: readonly string[], path: string): void {
+  const twice = regions.find((one, index) => regions.indexOf(one) !== index);
+  if (twice) {
+    throw new UserError(
+      `${path} has two services in ${twice}, and Google takes one for each region. Give each a route.`,
+    );
+  }
+}

@@ -1,0 +1,251 @@
+import type * as gcp from "@pulumi/gcp";
+import type { Input } from "@pulumi/pulumi";
+import type { Transform } from "../parts";
+
+type ServiceArgs = gcp.compute.BackendServiceArgs;
+
+/** The arguments of `@pulumi/gcp` that each family of backends passes on as they are. */
+export const BUCKET_FIELDS = ["description", "compressionMode", "customResponseHeaders"] as const;
+export const SERVICE_FIELDS = [...BUCKET_FIELDS, "customRequestHeaders", "outlierDetection", "protocol"] as const;
+export const GROUP_FIELDS = [
+  "timeoutSec",
+  "connectionDrainingTimeoutSec",
+  "sessionAffinity",
+  "affinityCookieTtlSec",
+  "strongSessionAffinityCookie",
+  "localityLbPolicy",
+  "localityLbPolicies",
+  "consistentHash",
+  "circuitBreakers",
+  "serviceLbPolicy",
+  "securitySettings",
+  "tlsSettings",
+  "ipAddressSelectionPolicy",
+] as const;
+export const HEALTH_CHECK_FIELDS = [
+  "checkIntervalSec",
+  "timeoutSec",
+  "healthyThreshold",
+  "unhealthyThreshold",
+  "logConfig",
+  "description",
+] as const;
+export const PROBE_FIELDS = [
+  "httpHealthCheck",
+  "httpsHealthCheck",
+  "http2HealthCheck",
+  "tcpHealthCheck",
+  "sslHealthCheck",
+  "grpcHealthCheck",
+] as const;
+
+/** A Cloud Armor policy: the resource, or its ID. */
+export type SecurityPolicy = gcp.compute.SecurityPolicy | Input<string>;
+
+/** What every backend that the component makes takes. */
+export interface CommonBackendOptions {
+  /**
+   * Names the backend's resources. Without it, they are replaced when the first route that uses them changes.
+   * @default - "default" for `backend`, and otherwise the host and path of its first route
+   */
+  name?: string;
+  /** A Cloud Armor policy of type `CLOUD_ARMOR_EDGE`, which applies before the cache. */
+  edgeSecurityPolicy?: SecurityPolicy;
+}
+
+/** Identity-Aware Proxy. */
+export interface IapArgs {
+  /** Who may enter, such as `"group:staff@example.com"`. */
+  members?: readonly Input<string>[];
+  /** @default - Google's own OAuth client, which admits only your organization */
+  oauth2ClientId?: Input<string>;
+  /** It is kept secret. */
+  oauth2ClientSecret?: Input<string>;
+}
+
+/** Google allows the cache or Identity-Aware Proxy on a backend, not both. */
+export type CdnOrIap =
+  | {
+      /** Turns Cloud CDN on, with Google's default policy or this one. */
+      cdn?: boolean | gcp.types.input.compute.BackendServiceCdnPolicy;
+      iap?: false;
+    }
+  | {
+      cdn?: false;
+      /** Puts Identity-Aware Proxy in front. */
+      iap?: boolean | IapArgs;
+    };
+
+/** What every backend but a bucket takes. */
+export interface ServiceOptions extends CommonBackendOptions, Pick<ServiceArgs, (typeof SERVICE_FIELDS)[number]> {
+  /** A Cloud Armor policy. */
+  securityPolicy?: SecurityPolicy;
+  /**
+   * Logs every request, or as this says.
+   * @default false
+   */
+  logging?: boolean | gcp.types.input.compute.BackendServiceLogConfig;
+}
+
+/** A serverless service: a resource, or any object with these fields. */
+export interface ServerlessTarget {
+  /** Leave it out only with `urlMask`. */
+  readonly name?: Input<string>;
+  /** Its region. */
+  readonly location: Input<string>;
+}
+
+export interface ServerlessOptions extends ServiceOptions {
+  /** Picks the service from each request's URL, as in `"<service>.example.com"`. */
+  urlMask?: Input<string>;
+}
+
+export interface CloudRunBackend extends ServerlessOptions {
+  /** A Cloud Run service, or one in each of several regions. */
+  cloudRun: Input<ServerlessTarget> | readonly Input<ServerlessTarget>[];
+  /** Sends requests to the revision with this traffic tag. */
+  tag?: Input<string>;
+}
+
+type CloudFunction = Input<ServerlessTarget> | gcp.cloudfunctions.Function;
+
+export interface CloudFunctionBackend extends ServerlessOptions {
+  /** A Cloud Function of either generation, or one in each of several regions. */
+  cloudFunction: CloudFunction | readonly CloudFunction[];
+}
+
+export interface AppEngineBackend extends ServerlessOptions {
+  /** The app's location. Without `service`, App Engine's own dispatch rules pick one. */
+  appEngine: { location: Input<string>; service?: Input<string>; version?: Input<string> };
+}
+
+export interface BucketBackend
+  extends CommonBackendOptions, Pick<gcp.compute.BackendBucketArgs, (typeof BUCKET_FIELDS)[number]> {
+  /** A Cloud Storage bucket, or its name. Its objects must be readable by `allUsers`. */
+  bucket: gcp.storage.Bucket | Input<string>;
+  /** Turns Cloud CDN on, with Google's default policy or this one. */
+  cdn?: boolean | gcp.types.input.compute.BackendBucketCdnPolicy;
+}
+
+/** A group alone, or with its capacity settings. */
+export type Member<Group> =
+  | Group
+  | Input<string>
+  | ({ group: Group | Input<string> } & Omit<gcp.types.input.compute.BackendServiceBackend, "group">);
+
+/** A health check. Give `path` and `port`, or one of Google's own blocks such as `tcpHealthCheck`. */
+export interface HealthCheckArgs extends Pick<
+  gcp.compute.HealthCheckArgs,
+  (typeof HEALTH_CHECK_FIELDS | typeof PROBE_FIELDS)[number]
+> {
+  /** @default "/" */
+  path?: Input<string>;
+  /** @default - the port that serves requests */
+  port?: Input<number>;
+}
+
+/** The rule that lets Google's proxies and health checks reach the instances. */
+export interface FirewallArgs {
+  network: gcp.compute.Network | Input<string>;
+  /** The TCP ports that serve requests. The health check's `port` is added. */
+  ports: readonly Input<number>[];
+  /** @default - without this and `targetServiceAccounts`, every instance of the network */
+  targetTags?: Input<Input<string>[]>;
+  targetServiceAccounts?: Input<Input<string>[]>;
+  /** @default - Google's IPv4 ranges for proxies and health checks */
+  sourceRanges?: Input<Input<string>[]>;
+  /**
+   * The host project of a Shared VPC.
+   * @default - the project in the network's ID, and otherwise the load balancer's
+   */
+  project?: Input<string>;
+}
+
+export interface GroupOptions extends ServiceOptions, Pick<ServiceArgs, (typeof GROUP_FIELDS)[number]> {}
+
+export interface CheckedGroupOptions extends GroupOptions {
+  /**
+   * How instances are probed, or an existing health check.
+   * @default - a request for "/" on the serving port
+   */
+  healthCheck?: HealthCheckArgs | gcp.compute.HealthCheck | Input<string>;
+  /** One rule for each network, or `false` if your own rules admit Google's ranges. */
+  firewall: FirewallArgs | readonly FirewallArgs[] | false;
+}
+
+export interface InstanceGroupsBackend extends CheckedGroupOptions {
+  instanceGroups: readonly Member<
+    gcp.compute.InstanceGroup | gcp.compute.InstanceGroupManager | gcp.compute.RegionInstanceGroupManager
+  >[];
+  /**
+   * The named port that serves requests. Every group must have it.
+   * @default "http"
+   */
+  portName?: Input<string>;
+}
+
+export interface EndpointGroupsBackend extends CheckedGroupOptions {
+  /** Zonal or hybrid network endpoint groups. One without capacity settings aims at 100 requests a second for each endpoint. */
+  endpointGroups: readonly Member<gcp.compute.NetworkEndpointGroup>[];
+}
+
+export interface ExternalGroupsBackend extends GroupOptions {
+  /** Internet or Private Service Connect endpoint groups, which take no health check. */
+  externalGroups: readonly Member<gcp.compute.GlobalNetworkEndpointGroup | gcp.compute.RegionNetworkEndpointGroup>[];
+}
+
+export interface ExistingServiceBackend {
+  /** An existing backend service with the scheme `EXTERNAL_MANAGED`: the resource, or its name or ID. */
+  backendService: gcp.compute.BackendService | Input<string>;
+}
+
+export interface ExistingBucketBackend {
+  /** An existing backend bucket: the resource, or its name or ID. */
+  backendBucket: gcp.compute.BackendBucket | Input<string>;
+}
+
+export type ServerlessBackend = (CloudRunBackend | CloudFunctionBackend | AppEngineBackend) & CdnOrIap;
+export type GroupsBackend = (InstanceGroupsBackend | EndpointGroupsBackend | ExternalGroupsBackend) & CdnOrIap;
+type AnyBackend = ServerlessBackend | GroupsBackend | BucketBackend | ExistingServiceBackend | ExistingBucketBackend;
+
+type KeysOf<Union> = Union extends unknown ? keyof Union : never;
+/** TypeScript lets a member of a union have the keys of the others, unless each rules them out. */
+type Exclusive<Union, All = Union> = Union extends unknown
+  ? Union & Partial<Record<Exclude<KeysOf<All>, keyof Union>, never>>
+  : never;
+
+/** Where requests go. Each kind takes only the options that Google accepts for it. */
+export type Backend = Exclusive<AnyBackend>;
+
+export interface BackendTransforms {
+  /** Each backend service. */
+  backendService?: Transform<ServiceArgs>;
+  /** Each backend bucket. */
+  backendBucket?: Transform<gcp.compute.BackendBucketArgs>;
+  /** Each serverless network endpoint group. */
+  endpointGroup?: Transform<gcp.compute.RegionNetworkEndpointGroupArgs>;
+  /** Each health check. */
+  healthCheck?: Transform<gcp.compute.HealthCheckArgs>;
+  /** Each firewall rule. */
+  firewall?: Transform<gcp.compute.FirewallArgs>;
+  /** Each grant of access through Identity-Aware Proxy. */
+  iapMember?: Transform<gcp.iap.WebBackendServiceIamMemberArgs>;
+}
+export const BACKEND_KINDS = [
+  "backendService",
+  "backendBucket",
+  "endpointGroup",
+  "healthCheck",
+  "firewall",
+  "iapMember",
+] as const;
+
+/** A backend as the URL map refers to it, with the resources that were made for it. */
+export interface DeclaredBackend {
+  readonly id: Input<string>;
+  readonly backendService?: gcp.compute.BackendService;
+  readonly backendBucket?: gcp.compute.BackendBucket;
+  readonly endpointGroups?: readonly gcp.compute.RegionNetworkEndpointGroup[];
+  readonly healthCheck?: gcp.compute.HealthCheck;
+  readonly firewalls?: readonly gcp.compute.Firewall[];
+}

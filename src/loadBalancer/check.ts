@@ -1,0 +1,80 @@
+import { UserError } from "../../provider/errors";
+import { certificateIn, MOST_CERTIFICATES_ON_A_PROXY } from "../../provider/input/certificateArgs";
+import { hostOrWildcard, managedDomains } from "../../provider/input/domains";
+import { duration } from "../../provider/input/durations";
+import { projectId } from "../../provider/input/names";
+import { anything, flag, listOf, oneOf, optional, refuse, text, UNKNOWN, whenKnown } from "../../provider/input/rules";
+import { MOST_HOSTS } from "../../provider/loadBalancer/guardArgs";
+import { plainPart } from "../plumbing/inputs";
+import type { HttpsLoadBalancerArgs } from "./args";
+import { backendRule } from "./backends/check";
+import { BACKEND_KINDS } from "./backends/types";
+import {
+  ADDRESS_KINDS,
+  addressRule,
+  CERTIFICATE_KINDS,
+  dnsRule,
+  RECORD_KINDS,
+  resourceOr,
+  shapeOf,
+  transformsOf,
+} from "./parts";
+import { routesRule } from "./routes/check";
+
+const FRONTEND_KINDS = ["urlMap", "redirectMap", "sslPolicy", "httpsProxy", "httpProxy"];
+const RULE_KINDS = ["httpsRule", "httpRule", "httpsRuleIpv6", "httpRuleIpv6"];
+const KINDS = [
+  ...ADDRESS_KINDS,
+  ...BACKEND_KINDS,
+  ...CERTIFICATE_KINDS,
+  ...RECORD_KINDS,
+  ...FRONTEND_KINDS,
+  ...RULE_KINDS,
+];
+
+const argsRule = shapeOf(
+  {
+    domains: anything,
+    certificates: anything,
+    backend: backendRule,
+    routes: optional(routesRule),
+    dns: optional(dnsRule),
+    hosts: optional(listOf(hostOrWildcard, MOST_HOSTS)),
+    address: optional(addressRule("IPV4")),
+    ipv6: optional(flag),
+    ipv6Address: optional(addressRule("IPV6")),
+    http: optional(oneOf("redirect", "serve", "off")),
+    sslPolicy: optional(resourceOr(text, "SSLPolicy")),
+    project: optional(projectId),
+    wait: optional(flag),
+    timeout: optional(duration),
+    settleTime: optional(duration),
+    transform: optional(transformsOf(KINDS)),
+  },
+  ...(["certificates", "backend", "routes", "dns", "hosts", "ipv6", "http", "wait", "transform"] as const),
+);
+
+/** Checks what is plain in the arguments. Each child checks its own share again once the outputs are known. */
+export function checkArgs(args: HttpsLoadBalancerArgs): void {
+  const { domains, certificates, ipv6, ipv6Address } = argsRule(plainPart(args), "");
+  if (ipv6 === false && ipv6Address) throw new UserError("ipv6 is false, but ipv6Address is set. Remove one of them.");
+  if (domains && certificates) {
+    throw new UserError("Both domains and certificates are set. Keep one: a ManagedCertificate can join the list.");
+  }
+  if (!domains && !certificates)
+    throw new UserError('There is no certificate. Pass domains: ["shop.example.com"], or certificates.');
+  checkClassic(domains, certificates);
+}
+
+function checkClassic(domains: unknown, certificates: unknown): void {
+  if (domains) return void whenKnown(managedDomains, domains, "domains");
+  if (Array.isArray(certificates) && certificates.length > MOST_CERTIFICATES_ON_A_PROXY) {
+    throw new UserError(
+      `certificates has ${certificates.length} entries, and a proxy takes at most ${MOST_CERTIFICATES_ON_A_PROXY}. ` +
+        'Put more domains on each, or use a certificate map (validation: "dns").',
+    );
+  }
+  const classes = ["ManagedCertificate", "SelfManagedCertificate", "ManagedSslCertificate", "SSLCertificate"];
+  const list = listOf(resourceOr(certificateIn(UNKNOWN), ...classes), Infinity)(certificates, "certificates");
+  if (list.length === 0) refuse("certificates", certificates, "is empty", "Pass at least one.");
+}

@@ -1,0 +1,91 @@
+import type * as gcp from "@pulumi/gcp";
+import * as pulumi from "@pulumi/pulumi";
+import { refusing } from "../plumbing/inputs";
+import type { HttpsLoadBalancerArgs } from "./args";
+import type { DeclaredBackend } from "./backends/types";
+import { checkArgs } from "./check";
+import { declareAddresses, declareFrontend } from "./frontend";
+import { addressRecords, coveredNames, type DnsRecord, hostsAreUnknown, hostsOf, ownerOf, Scope, urlOf } from "./parts";
+import { declareRouting, planRouting } from "./routes";
+import { serveFromList, type Tls } from "./tls";
+
+const TYPE = "gcp-https:index:HttpsLoadBalancer";
+
+/** A global external Application Load Balancer with its certificates and DNS records. */
+export class HttpsLoadBalancer extends pulumi.ComponentResource {
+  /** `https://` and the first host. It resolves once the certificates are served, unless `wait` is false. */
+  readonly url: pulumi.Output<string>;
+  /** The IPv4 address. It waits for nothing else. */
+  readonly ipAddress: pulumi.Output<string>;
+  /** The IPv6 address, if there is one. */
+  readonly ipv6Address: pulumi.Output<string | undefined>;
+  /** The CNAME records that prove control of the domains. There are none unless validation is by DNS. */
+  readonly validationRecords: readonly DnsRecord[] = [];
+  /** The certificates that were given, or the one made for `domains`. */
+  readonly certificates: Tls["certificates"];
+  /** The addresses that the component reserved. */
+  readonly addresses: readonly gcp.compute.GlobalAddress[];
+  /** The resources of each backend, under its name: `backends.default.backendService`. */
+  readonly backends: Readonly<Record<string, DeclaredBackend>>;
+  /** The URL map that holds the routes. */
+  readonly urlMap: gcp.compute.URLMap;
+  /** The URL map that redirects port 80. */
+  readonly redirectMap?: gcp.compute.URLMap;
+  /** The TLS policy, unless an existing one was given. */
+  readonly sslPolicy?: gcp.compute.SSLPolicy;
+  /** The proxy that ends TLS, for IPv4 and IPv6 alike. */
+  readonly httpsProxy: gcp.compute.TargetHttpsProxy;
+  /** The proxy behind port 80. */
+  readonly httpProxy?: gcp.compute.TargetHttpProxy;
+  /** Port 443 on each address, then port 80. */
+  readonly forwardingRules: readonly gcp.compute.GlobalForwardingRule[];
+  /** The A and AAAA records in Cloud DNS. */
+  readonly recordSets: readonly gcp.dns.RecordSet[];
+  readonly #dnsRecords: () => readonly DnsRecord[];
+
+  constructor(name: string, args: HttpsLoadBalancerArgs, opts: pulumi.ComponentResourceOptions = {}) {
+    const owner = ownerOf(TYPE, name);
+    const { hosts, covered, routing } = refusing(owner, () => {
+      checkArgs(args);
+      const [hosts, covered] = [hostsOf(owner, args), coveredNames(owner, args)];
+      if (args.dns && !hosts) throw hostsAreUnknown("dns");
+      return { hosts, covered, routing: planRouting(owner, args, covered) };
+    });
+    super(TYPE, name, {}, opts);
+    const scope = new Scope(this, TYPE, name, args, opts);
+
+    const addresses = declareAddresses(scope, args);
+    const records = addresses.flatMap((address) => addressRecords(hosts ?? [], address));
+    const { urlMap, backends } = declareRouting(scope, routing);
+    const tls = serveFromList(scope, args, records);
+    const frontend = declareFrontend(scope, args, addresses, urlMap, tls.proxy);
+    const { recordSets, waits } = tls.goLive(frontend.forwardingRules);
+
+    const [ipv4, ipv6] = addresses;
+    const ready = [...frontend.forwardingRules, ...recordSets, ...waits].map(({ id }) => id);
+    this.url = urlOf(hosts?.map((host) => host.name) ?? covered, ipv4.ip, ready, routing.redirected);
+    this.ipAddress = ipv4.ip;
+    this.ipv6Address = pulumi.output(ipv6?.ip);
+    this.certificates = tls.certificates;
+    this.addresses = addresses.flatMap(({ reserved }) => reserved ?? []);
+    this.backends = backends;
+    this.urlMap = urlMap;
+    this.redirectMap = frontend.redirectMap;
+    this.sslPolicy = frontend.sslPolicy;
+    this.httpsProxy = frontend.httpsProxy;
+    this.httpProxy = frontend.httpProxy;
+    this.forwardingRules = frontend.forwardingRules;
+    this.recordSets = recordSets;
+    this.#dnsRecords = () =>
+      scope.refusing(() => {
+        if (!hosts) throw hostsAreUnknown("dnsRecords");
+        return records;
+      });
+    this.registerOutputs({ url: this.url, ipAddress: this.ipAddress, ipv6Address: this.ipv6Address });
+  }
+
+  /** The A and AAAA records that the hosts need. They wait only for the addresses, so another DNS provider can take them. */
+  get dnsRecords(): readonly DnsRecord[] {
+    return this.#dnsRecords();
+  }
+}

@@ -1,0 +1,86 @@
+import type * as gcp from "@pulumi/gcp";
+import * as pulumi from "@pulumi/pulumi";
+import { ActiveCertificate, type ActiveCertificateArgs } from "../../certificates/activeCertificate";
+import { ComputeCertificate } from "../../certificates/computeCertificate";
+import { CertificateHandover, type CertificateHandoverArgs } from "../../certificates/handover";
+import { ManagedCertificate, type ManagedCertificateArgs } from "../../certificates/managedCertificate";
+import type { DnsRecord } from "./records";
+import { numbered, type Scope, type Transform } from "./scope";
+
+/** A global Compute certificate: a resource of this package or of `@pulumi/gcp`, or an ID, self link or name. */
+export type ClassicCertificate =
+  ComputeCertificate | gcp.compute.ManagedSslCertificate | gcp.compute.SSLCertificate | pulumi.Input<string>;
+
+export interface Patience {
+  readonly timeout?: pulumi.Input<string>;
+  readonly settleTime?: pulumi.Input<string>;
+}
+
+export interface CertificateTransforms {
+  /** The `ManagedCertificate` that `domains` makes. */
+  certificate?: Transform<ManagedCertificateArgs>;
+  /** What keeps a certificate on the proxy until its successor serves. */
+  handover?: Transform<CertificateHandoverArgs>;
+  /** The wait for each Compute certificate. */
+  wait?: Transform<ActiveCertificateArgs>;
+}
+export const CERTIFICATE_KINDS = ["certificate", "handover", "wait"] as const;
+
+/**
+ * The given certificates, or one made for `domains`.
+ * @param after The A records. A change of domains waits for ACTIVE, which is futile if a record was refused.
+ */
+export function declareCertificates(
+  scope: Scope,
+  args: Patience & {
+    readonly domains?: ManagedCertificateArgs["domains"];
+    readonly certificates?: readonly ClassicCertificate[];
+    readonly kubeconfig?: pulumi.Input<string>;
+  },
+  after: readonly pulumi.Resource[] = [],
+): readonly ClassicCertificate[] {
+  const { domains, certificates = [], timeout, settleTime, kubeconfig } = args;
+  if (!domains) return certificates;
+  const own = { domains, timeout, settleTime, kubeconfig };
+  return [new ManagedCertificate(...scope.child("certificate", "certificate", own, { dependsOn: [...after] }))];
+}
+
+/** Its `sslCertificates` are what the proxy may list. */
+export function declareHandover(
+  scope: Scope,
+  certificates: readonly ClassicCertificate[],
+  args: Omit<CertificateHandoverArgs, "certificates">,
+): CertificateHandover {
+  const references = certificates.map((given) =>
+    given instanceof ComputeCertificate || !pulumi.CustomResource.isInstance(given) ? given : given.id,
+  );
+  return new CertificateHandover(...scope.child("handover", "handover", { ...args, certificates: references }));
+}
+
+export interface WaitArgs extends Patience {
+  readonly attachTime?: pulumi.Input<string>;
+  /** Records that the user has to create. They are shown during the wait. */
+  readonly dnsRecords?: readonly DnsRecord[];
+}
+
+/**
+ * The wait for the certificate at `index` in the component's list.
+ * @param after The forwarding rules and the records: Google validates nothing before they exist.
+ */
+export function declareWait(
+  scope: Scope,
+  certificate: ClassicCertificate,
+  index: number,
+  { timeout, settleTime, attachTime, dnsRecords }: WaitArgs,
+  after: readonly pulumi.Resource[],
+): ActiveCertificate {
+  const shown = dnsRecords?.map(({ name, type, value }) => ({ name, type, value }));
+  // A bare name would be looked up in the provider's project, which may not be the component's.
+  const reference = pulumi.CustomResource.isInstance(certificate)
+    ? certificate
+    : pulumi
+        .all([certificate, scope.project])
+        .apply(([text, project]) => (text.includes("/") ? text : `projects/${project}/global/sslCertificates/${text}`));
+  const args = { certificate: reference, timeout, settleTime, attachTime, dnsRecords: shown };
+  return new ActiveCertificate(...scope.bare("wait", numbered("wait", index), args, { dependsOn: [...after] }));
+}

@@ -1,0 +1,112 @@
+import type * as gcp from "@pulumi/gcp";
+import * as pulumi from "@pulumi/pulumi";
+import { projectId } from "../../../provider/input/names";
+import { flag, optional } from "../../../provider/input/rules";
+import { checkRecordGuard, zoneName } from "../../../provider/loadBalancer/guardArgs";
+import { canonicalAddress } from "../../../provider/network/addresses";
+import { DynamicResource } from "../../plumbing/dynamicResource";
+import { loadGcp } from "../../plumbing/gcp";
+import { cleaned } from "../../plumbing/inputs";
+import type { Address } from "./addresses";
+import type { Host } from "./hosts";
+import { resourceOr, shapeOf, wholeNumber } from "./rules";
+import type { Scope, Transform } from "./scope";
+
+/** The Cloud DNS zone in which records are made. */
+export interface DnsArgs {
+  /** A public zone: the resource, or its name, such as `"example-com"`. */
+  zone: gcp.dns.ManagedZone | pulumi.Input<string>;
+  /**
+   * The zone's project.
+   * @default - that of a zone given as a resource, and otherwise the component's
+   */
+  project?: pulumi.Input<string>;
+  /**
+   * Takes over records that exist already. The stack then owns them, and a destroy deletes them.
+   * @default false - such a record is left alone and the update fails
+   */
+  overwrite?: pulumi.Input<boolean>;
+  /**
+   * How long resolvers may keep a record, in seconds.
+   * @default 300
+   */
+  ttl?: pulumi.Input<number>;
+}
+
+/** A record to create at a DNS host. No field waits for a certificate. */
+export interface DnsRecord {
+  /** Unique among the component's records and never an output, so it can be part of a resource's name. */
+  readonly key: string;
+  /** The full name. A plain string whenever the host was given as one. */
+  readonly name: pulumi.Input<string>;
+  readonly type: string;
+  readonly value: pulumi.Output<string>;
+}
+
+export interface RecordTransforms {
+  /** Each Cloud DNS record. */
+  dnsRecord?: Transform<gcp.dns.RecordSetArgs>;
+  /** The check that no one else's record is overwritten. Only its options are of use. */
+  dnsGuard?: Transform<object>;
+}
+export const RECORD_KINDS = ["dnsRecord", "dnsGuard"] as const;
+
+const DEFAULT_TTL = 300;
+
+export const dnsRule = shapeOf({
+  zone: resourceOr(zoneName, "ManagedZone"),
+  project: optional(projectId),
+  overwrite: optional(flag),
+  ttl: optional(wholeNumber(0, 2 ** 31 - 1)),
+});
+
+/** Fails if a record that the stack is about to write for the first time exists already. It owns nothing. */
+class DnsRecordGuard extends DynamicResource {
+  constructor(name: string, args: object, opts: pulumi.CustomResourceOptions) {
+    super({ kind: "DnsRecordGuard", check: checkRecordGuard, outputs: [] }, name, args, opts);
+  }
+}
+
+/** The A or AAAA records that point these hosts at an address. */
+export function addressRecords(hosts: readonly Host[], { version, ip }: Pick<Address, "version" | "ip">): DnsRecord[] {
+  const [type, value] = [version === "IPV4" ? "A" : "AAAA", ip.apply(canonicalAddress)];
+  return hosts.map(({ key, name }) => ({ key: `${key}-${type.toLowerCase()}`, name, type, value }));
+}
+
+/**
+ * Makes records in Cloud DNS, behind one guard. A record's role is its `key`, and the guard's is `${group}-guard`.
+ * @param after What must be done before any is written. A record may have more of its own.
+ */
+export function declareRecords(
+  scope: Scope,
+  group: string,
+  dns: DnsArgs,
+  records: readonly (DnsRecord & { readonly after?: readonly pulumi.Resource[] })[],
+  after: readonly pulumi.Resource[] = [],
+): gcp.dns.RecordSet[] {
+  const resource = pulumi.CustomResource.isInstance(dns.zone) ? (dns.zone as gcp.dns.ManagedZone) : undefined;
+  const managedZone = cleaned(scope.owner, "dns.zone", resource?.name ?? dns.zone, zoneName);
+  const project = dns.project ?? resource?.project;
+  const guardRole = `${group}-guard`;
+
+  // The guard looks at the last moment, so that a record made during a long wait is seen too.
+  const guard = new DnsRecordGuard(
+    ...scope.child(
+      "dnsGuard",
+      guardRole,
+      {
+        project,
+        zone: managedZone,
+        overwrite: dns.overwrite,
+        records: records.map(({ key, type, value }) => ({ key, name: scope.argumentOf(key, "name"), type, value })),
+      },
+      { dependsOn: [...after] },
+    ),
+  );
+  return records.map(({ key, name, type, value, after: own = [] }) => {
+    const absolute = pulumi.output(name).apply((text) => text.toLowerCase().replace(/\.?$/, "."));
+    const args = { project, managedZone, name: absolute, type, ttl: dns.ttl ?? DEFAULT_TTL, rrdatas: [value] };
+    const dependsOn = [guard, ...after, ...own];
+    return new (loadGcp().dns.RecordSet)(...scope.child("dnsRecord", key, args, { dependsOn }));
+  });
+}

@@ -1,0 +1,105 @@
+import type * as gcp from "@pulumi/gcp";
+import * as pulumi from "@pulumi/pulumi";
+import { hasUnknown } from "../../../provider/input/rules";
+import { loadGcp } from "../../plumbing/gcp";
+import { plainPart, refusing } from "../../plumbing/inputs";
+import { declareBackend, type PlannedBackend, planBackends } from "../backends";
+import type { Backend, DeclaredBackend } from "../backends/types";
+import type { Scope } from "../parts";
+import { keyOf, type Match, matchRule, REDIRECT_CODES } from "./check";
+import { assertCovered, layOut, type Matcher, redirectedHosts } from "./layout";
+import type { Route } from "./types";
+
+type PathRule = gcp.types.input.compute.URLMapPathMatcherPathRule;
+
+/** All that can be settled about routes before any child is declared. */
+export interface RoutingPlan {
+  readonly backend: Backend;
+  readonly routes: readonly Route[];
+  readonly backends: ReadonlyMap<Backend, PlannedBackend>;
+  readonly layout: pulumi.Output<{ matches: Match[]; matchers: Matcher[] }>;
+  /** The hosts that only redirect. */
+  readonly redirected: pulumi.Output<string[]>;
+}
+
+/** @param covered The names on the certificates, if the program shows them. */
+export function planRouting(
+  owner: string,
+  { backend, routes = [] }: { backend: Backend; routes?: readonly Route[] },
+  covered: pulumi.Input<string[]> | undefined,
+): RoutingPlan {
+  const given = routes.map(({ backend: _, ...match }) => match);
+  const clean = (list: unknown): Match[] => (list as unknown[]).map((one, index) => matchRule(one, `routes[${index}]`));
+  const plain = clean(plainPart(given));
+  const backends = planBackends([
+    { backend, path: "backend", key: "default" },
+    ...plain.flatMap((match, index) => {
+      const own = routes[index]?.backend;
+      return own ? [{ backend: own, path: `routes[${index}].backend`, key: keyOf(match, index) }] : [];
+    }),
+  ]);
+
+  const settle = (matches: Match[], names?: string[]): { matches: Match[]; matchers: Matcher[] } => {
+    if (names) assertCovered(matches, names);
+    return { matches, matchers: layOut(matches) };
+  };
+  // A route with an output in it is checked once that is known. The others need not wait for it.
+  const early = settle(
+    plain.map((match) => (hasUnknown(match) ? { host: [] } : match)),
+    Array.isArray(covered) ? covered : undefined,
+  );
+  const isSettled = !hasUnknown(plain) && (routes.length === 0 || !pulumi.Output.isInstance(covered));
+  const layout = (
+    isSettled
+      ? pulumi.output(early)
+      : pulumi.all([given, covered]).apply(([list, names]) => refusing(owner, () => settle(clean(list), names)))
+  ) as RoutingPlan["layout"];
+  return { backend, routes, backends, layout, redirected: layout.apply(({ matches }) => redirectedHosts(matches)) };
+}
+
+/** Declares each backend once, and the URL map that leads to them. */
+export function declareRouting(
+  scope: Scope,
+  plan: RoutingPlan,
+): { urlMap: gcp.compute.URLMap; backends: Record<string, DeclaredBackend> } {
+  const declared = new Map([...new Set(plan.backends.values())].map((one) => [one.key, declareBackend(scope, one)]));
+  const idOf = (backend?: Backend): pulumi.Input<string> | undefined =>
+    backend && declared.get(plan.backends.get(backend)?.key ?? "")?.id;
+
+  const defaultService = idOf(plan.backend);
+  const nameOf = (index: number): string => `hosts-${index + 1}`;
+  const hostRules = plan.layout.apply(({ matchers }) =>
+    matchers.map(({ hosts }, index) => ({ hosts, pathMatcher: nameOf(index) })),
+  );
+  const pathMatchers = plan.layout.apply(({ matches, matchers }) =>
+    matchers.map(({ rules }, index) => ({
+      name: nameOf(index),
+      defaultService,
+      pathRules: rules.map(({ route, paths }) => ({
+        paths,
+        ...actionOf(matches[route], idOf(plan.routes[route]?.backend)),
+      })),
+    })),
+  );
+  const args = plan.routes.length > 0 ? { defaultService, hostRules, pathMatchers } : { defaultService };
+  return {
+    urlMap: new (loadGcp().compute.URLMap)(...scope.named("urlMap", "routes", args)),
+    backends: Object.fromEntries(declared),
+  };
+}
+
+function actionOf({ redirect, rewrite }: Match = {}, service?: pulumi.Input<string>): Omit<PathRule, "paths"> {
+  if (!redirect) {
+    const urlRewrite = rewrite && { pathPrefixRewrite: rewrite.prefix, hostRewrite: rewrite.host };
+    return { service, routeAction: urlRewrite && { urlRewrite } };
+  }
+  return {
+    urlRedirect: {
+      hostRedirect: redirect.host,
+      pathRedirect: redirect.path,
+      prefixRedirect: redirect.prefix,
+      redirectResponseCode: REDIRECT_CODES[redirect.status ?? 301],
+      stripQuery: redirect.stripQuery ?? false,
+    },
+  };
+}

@@ -1,0 +1,133 @@
+import { UserError } from "../../../provider/errors";
+import { covers } from "../../../provider/input/domains";
+import { refuse } from "../../../provider/input/rules";
+import { listed, quote } from "../../../provider/text";
+import { type Match, MOST_ROUTES } from "./check";
+
+/** The hosts that have the same routes, and the paths that each of those routes takes there. */
+export interface Matcher {
+  readonly hosts: string[];
+  readonly rules: readonly { readonly route: number; readonly paths: string[] }[];
+}
+
+const EVERY_HOST = "*";
+const EVERY_PATH = "/*";
+/** A URL map holds 1 MB, so one with more paths than this cannot fit. */
+const MOST_PATHS = 20_000;
+
+/** The route, by index, of each path. */
+type Table = Map<string, number>;
+
+/**
+ * Turns routes into Google's two levels. Google picks one host rule and looks no further, so each host is also given
+ * the paths of the wildcards above it, except those that its own routes take.
+ */
+export function layOut(routes: readonly Match[]): Matcher[] {
+  const tables = tablesOf(routes);
+  const matchers = new Map<string, Matcher>();
+  let size = 0;
+  for (const host of [...tables.keys()].sort()) {
+    const table = inherited(host, tables);
+    if (table.size > MOST_ROUTES) throw tooMany(`paths for ${quote(host)}`, MOST_ROUTES);
+    assertNoLoop(host, table, routes);
+
+    const rules = new Map<number, string[]>();
+    for (const path of [...table.keys()].sort()) {
+      const route = table.get(path) as number;
+      rules
+        .set(route, rules.get(route) ?? [])
+        .get(route)
+        ?.push(path);
+    }
+    const content = JSON.stringify([...rules]);
+    const matcher = matchers.get(content) ?? {
+      hosts: [],
+      rules: [...rules].map(([route, paths]) => ({ route, paths })),
+    };
+    if (matcher.hosts.push(host) === 1) size += table.size;
+    if (size > MOST_PATHS) throw tooMany("paths over all hosts", MOST_PATHS);
+    matchers.set(content, matcher);
+  }
+  return [...matchers.values()];
+}
+
+function tablesOf(routes: readonly Match[]): Map<string, Table> {
+  const tables = new Map<string, Table>();
+  let size = 0;
+  routes.forEach(({ host: hosts = [EVERY_HOST], path: paths = [EVERY_PATH] }, index) => {
+    size += hosts.length * paths.length;
+    if (size > MOST_PATHS) throw tooMany("paths over all hosts", MOST_PATHS);
+    for (const host of hosts) {
+      const table = tables.get(host) ?? new Map<string, number>();
+      if (tables.set(host, table).size > MOST_ROUTES) throw tooMany("hosts", MOST_ROUTES);
+      for (const path of paths) {
+        const first = table.get(path) ?? index;
+        if (first !== index) {
+          const place = host === EVERY_HOST ? path : host + path;
+          throw new UserError(`routes[${first}] and routes[${index}] both match ${quote(place)}. Keep one.`);
+        }
+        table.set(path, index);
+      }
+    }
+  });
+  return tables;
+}
+
+/** The patterns that match a host, the most specific first. In a URL map, `*` matches dots too. */
+function patternsOf(host: string): string[] {
+  const labels = host.split(".");
+  return [...new Set([host, ...labels.map((_, index) => ["*", ...labels.slice(index + 1)].join("."))])];
+}
+
+/** The patterns that match a path, the most specific first. */
+function prefixesOf(path: string): string[] {
+  return [path, ...[...path.matchAll(/\//g)].map(({ index }) => `${path.slice(0, index)}/*`).reverse()];
+}
+
+function inherited(host: string, tables: ReadonlyMap<string, Table>): Table {
+  const table: Table = new Map();
+  for (const pattern of patternsOf(host)) {
+    const added = [...(tables.get(pattern) ?? [])].filter(([path]) => !prefixesOf(path).some((one) => table.has(one)));
+    for (const [path, route] of added) table.set(path, route);
+  }
+  return table;
+}
+
+/** Refuses a redirect that leads back into its own route. */
+function assertNoLoop(host: string, table: Table, routes: readonly Match[]): void {
+  for (const [path, index] of table) {
+    const redirect = routes[index]?.redirect;
+    if (!redirect || (redirect.host ?? host) !== host) continue;
+    const rest = path.endsWith("*") ? "\0" : "";
+    const target = redirect.path ?? (redirect.prefix ?? path.replace(/\*$/, "")) + rest;
+    const match = prefixesOf(target).find((pattern) => table.has(pattern));
+    if (match === undefined || table.get(match) !== index) continue;
+    throw new UserError(
+      `routes[${index}] redirects ${quote(path)} to a place that it matches too, without end. Change either.`,
+    );
+  }
+}
+
+function tooMany(what: string, most: number): UserError {
+  return new UserError(`routes has more than ${most} ${what}, which no URL map holds. Use prefixes and wildcards.`);
+}
+
+/** Refuses a route on a host for which no TLS handshake would succeed. */
+export function assertCovered(routes: readonly Match[], names: readonly string[]): void {
+  const exact = new Set(names);
+  const wildcards = names.filter((name) => name.startsWith("*"));
+  const matched = new Set(names.flatMap(patternsOf));
+  routes.forEach(({ host: hosts = [] }, index) => {
+    const bare = hosts.find((host) => !matched.has(host) && !wildcards.some((name) => covers(name, host)));
+    if (bare === undefined) return;
+    const wayOut = `Add it to the domains, which are now ${listed([...exact], 5)}.`;
+    refuse(`routes[${index}].host`, bare, "no certificate covers", wayOut);
+  });
+}
+
+/** The hosts whose every request is sent elsewhere. */
+export function redirectedHosts(routes: readonly Match[]): string[] {
+  return routes.flatMap(({ host = [], path = [EVERY_PATH], redirect }) =>
+    redirect?.host && path.includes(EVERY_PATH) ? host : [],
+  );
+}

@@ -1,0 +1,53 @@
+import type { Input } from "@pulumi/pulumi";
+import type { Backend } from "../backends/types";
+
+/** Which requests a route takes. It needs at least one of the two. The most specific route wins, in any order. */
+export interface RouteMatch {
+  /**
+   * A host, a wildcard such as `"*.example.com"`, or several. A certificate must cover each.
+   * @default - every host
+   */
+  host?: Input<string> | readonly Input<string>[];
+  /**
+   * An exact path such as `"/api"`, a prefix such as `"/api/*"`, or several. Neither of these two matches the other.
+   * @default - every path
+   */
+  path?: Input<string> | readonly Input<string>[];
+}
+
+export interface Rewrite {
+  /** Takes the place of the part of the path that matched: with `"/"`, `/api/*` sends `/api/users` on as `/users`. */
+  prefix?: Input<string>;
+  /** The `Host` header that the backend sees. */
+  host?: Input<string>;
+}
+
+/** Whatever is left out stays as it was in the request. */
+export interface Redirect {
+  host?: Input<string>;
+  /** Takes the place of the whole path. */
+  path?: Input<string>;
+  /** Takes the place of the part of the path that matched. */
+  prefix?: Input<string>;
+  /** @default 301 */
+  status?: Input<301 | 302 | 303 | 307 | 308>;
+  /** @default false */
+  stripQuery?: Input<boolean>;
+}
+
+export interface BackendRoute extends RouteMatch {
+  /** A backend that several routes have is made once. */
+  backend: Backend;
+  /** Changes the request on its way to the backend. */
+  rewrite?: Rewrite;
+  redirect?: never;
+}
+
+export interface RedirectRoute extends RouteMatch {
+  /** Answers with a redirect: `{ host: "www.example.com", redirect: { host: "example.com" } }`. */
+  redirect: Redirect;
+  backend?: never;
+  rewrite?: never;
+}
+
+export type Route = BackendRoute | RedirectRoute;

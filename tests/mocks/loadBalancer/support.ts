@@ -1,0 +1,21 @@
+import { HttpsLoadBalancer } from "../../../src";
+import { declare, type DeclareOptions, refusalOf } from "../../support/mocks";
+
+export const run = (name = "web", location = "us-central1") => ({ cloudRun: { name, location } });
+
+/** The smallest load balancer, with `args` laid over it. A function makes arguments that hold resources. */
+export const site =
+  (args: object | (() => object) = {}, name = "shop", opts = {}) =>
+  () =>
+    new HttpsLoadBalancer(
+      name,
+      { domains: ["shop.example.com"], backend: run(), ...(typeof args === "function" ? args() : args) },
+      opts,
+    );
+
+export const deploy = (args?: object | (() => object), options?: DeclareOptions) => declare(site(args), options);
+export const refusal = (args: object | (() => object), options?: DeclareOptions) => refusalOf(site(args), options);
+
+/** Each resource as `Class name`, sorted. */
+export const inventory = ({ resources }) =>
+  resources.map(({ type, name }) => `${type.split(":").at(-1)} ${name}`).sort();
