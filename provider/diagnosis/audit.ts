@@ -18,7 +18,7 @@ export interface Inventory {
   readonly all: readonly Subject[];
   readonly subjects: readonly Subject[];
   /** Why Certificate Manager's certificates could not be listed, when all were asked about. */
-  readonly unlisted?: string;
+  readonly unlisted?: { readonly reason: string; readonly disabled: boolean };
 }
 
 export interface CertificateReport {
@@ -39,12 +39,11 @@ export interface Report {
 /** It rejects when there is nothing to look at: Compute does not answer, or a name is not there. */
 export async function takeInventory(names: readonly string[], google: Google): Promise<Inventory> {
   const all = (await google.compute.listCertificates()).map(fromCompute);
-  let unlisted: string | undefined;
+  let unlisted: Inventory["unlisted"];
   try {
     all.push(...(await certificateManager(google).listCertificates()).map(fromManager));
   } catch (error) {
-    // A project that never enabled the API has no such certificates.
-    if (!failedWith(error, "disabled")) unlisted = messageOf(error);
+    unlisted = { reason: messageOf(error), disabled: failedWith(error, "disabled") };
   }
 
   const wanted = new Set(names);
@@ -53,7 +52,7 @@ export async function takeInventory(names: readonly string[], google: Google): P
   if (missing.length > 0) {
     throw new UserError(
       `Project ${quote(google.project)} has no global certificate named ${listed(missing.map(quote), 5)}. ` +
-        (unlisted ?? "Run doctor with no name to list them all."),
+        (unlisted?.disabled === false ? unlisted.reason : "Run doctor with no name to list them all."),
     );
   }
   return wanted.size > 0
@@ -82,7 +81,10 @@ export async function audit(inventory: Inventory, sources: Sources, kubeconfig?:
   const unused = all.filter(isUnused).map(({ name }) => name);
   if (quota) findings.push(...checkQuota(quota, unused, project));
 
-  if (unlisted) findings.push(notChecked("Certificate Manager's certificates", unlisted));
+  // A project that never enabled the API has no such certificates. One with a map has, so the quota project is at fault.
+  if (unlisted && (!unlisted.disabled || topology.usesMaps)) {
+    findings.push(notChecked("Certificate Manager's certificates", unlisted.reason));
+  }
   const complete =
     !(unlisted && topology.usesMaps) &&
     certificates.every((report) => report.findings.every(({ code }) => code !== "NOT_CHECKED"));

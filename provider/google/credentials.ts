@@ -1,6 +1,7 @@
 import type { AuthClient, gaxios, JWTInput } from "google-auth-library";
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
+import { UserError } from "../errors";
 import { agentFor } from "../network/proxy";
 import { MINUTE } from "../time";
 import { GoogleError } from "./errors";
@@ -40,7 +41,7 @@ export function createCredentials(identity: Identity): Credentials {
       latest = (await client.getAccessToken()).token ?? "";
       return latest;
     } catch (error) {
-      throw error instanceof GoogleError ? error : tokenFailure(error as TokenError, identity);
+      throw error instanceof UserError ? error : tokenFailure(error as TokenError, identity);
     } finally {
       pending = undefined;
     }

@@ -8,6 +8,8 @@ export interface Refusal {
   /** Every machine-readable cause that it gave. */
   readonly reasons: readonly (string | undefined)[];
   readonly message: string;
+  /** The project that the call was charged to, which is where an API has to be enabled. */
+  readonly consumer?: string;
 }
 
 export interface CallContext {
@@ -20,7 +22,7 @@ interface ErrorBody {
   message?: string;
   status?: string;
   errors?: { reason?: string }[];
-  details?: { reason?: string }[];
+  details?: { reason?: string; metadata?: { consumer?: string } }[];
 }
 
 const LONGEST_MESSAGE = 1000;
@@ -30,6 +32,8 @@ const PASSING_REASONS = [
   "concurrentOperationsQuotaExceeded",
   "resourceOperationRateExceeded",
   "resourceNotReady",
+  "operationInProgress",
+  "aborted",
   "internalError",
   "backendError",
 ];
@@ -47,7 +51,8 @@ export function refusalIn(httpStatus: number, body: unknown): Refusal | undefine
   const error = (body as { error?: ErrorBody } | null | undefined)?.error;
   if (typeof error?.message !== "string") return undefined;
   const causes = [...(error.errors ?? []), ...(error.details ?? [])].map(({ reason }) => reason);
-  return { httpStatus, reasons: [error.status, ...causes], message: error.message };
+  const consumer = error.details?.map(({ metadata }) => /^projects\/([\w.:-]+)$/.exec(metadata?.consumer ?? "")?.[1]);
+  return { httpStatus, reasons: [error.status, ...causes], message: error.message, consumer: consumer?.find(Boolean) };
 }
 
 export function isPassingStatus(httpStatus: number): boolean {
@@ -70,7 +75,8 @@ export function errorFrom(refusal: Refusal, { service, project }: CallContext): 
     reasons.some((reason) => refusal.reasons.map(plain).includes(plain(reason)));
   const error = (failure: Failure, wayOut = ""): GoogleError => new GoogleError(failure, `${said} ${wayOut}`.trim());
 
-  if (because(...PASSING_REASONS)) return new PassingFailure(said);
+  // The Google provider knows a rate limit by these words, whatever reason comes with them.
+  if (because(...PASSING_REASONS) || /^Quota exceeded .* per minute/.test(said)) return new PassingFailure(said);
   if (because("quotaExceeded")) return error("quota", quotaAdvice(said, project));
   if (isPassingStatus(httpStatus)) return new PassingFailure(`${service} answered ${httpStatus}: ${said}`);
   if (because("resourceInUseByAnotherResource")) return error("inUse");
@@ -82,8 +88,16 @@ export function errorFrom(refusal: Refusal, { service, project }: CallContext): 
     return error("unknownProject", `Check that "${project}" is the project's ID, and that it has not been deleted.`);
   }
   if (httpStatus === 404 || because("resourceNotFound")) return error("notFound");
+  if (because("billingDisabled")) return error("forbidden", "Link a billing account to the project.");
   if (because("accessNotConfigured", "serviceDisabled")) {
-    return error("disabled", `The API is disabled. Enable it: gcloud services enable ${service} --project ${project}`);
+    const enable = `gcloud services enable ${service} --project ${refusal.consumer ?? project}`;
+    return error("disabled", `The API is disabled. Enable it: ${enable}`);
+  }
+  if (because("accessTokenScopeInsufficient")) {
+    return error("forbidden", "The token needs the cloud-platform scope. Check gcp:scopes, or the VM's access scopes.");
+  }
+  if (because("securityPolicyViolated", "vpcServiceControls")) {
+    return error("forbidden", "Run the command from inside the project's service perimeter.");
   }
   if (httpStatus === 403) return error("forbidden", permissionAdvice(said, service));
   return error(httpStatus === 400 || httpStatus === 412 ? "invalid" : "other");

@@ -36,9 +36,12 @@ const ENDPOINTS = {
 } as const;
 
 export function identityOf(settings: GoogleSettings, env: NodeJS.ProcessEnv): Identity {
+  const source = sourceOf(settings, env);
+  const account = settings.impersonateServiceAccount || env.GOOGLE_IMPERSONATE_SERVICE_ACCOUNT || undefined;
   return {
-    source: sourceOf(settings, env),
-    impersonate: settings.impersonateServiceAccount || env.GOOGLE_IMPERSONATE_SERVICE_ACCOUNT || undefined,
+    source,
+    // External credentials name their own account, and the Google provider goes no further with them.
+    impersonate: source.kind === "external" ? undefined : account,
     delegates: settings.impersonateServiceAccountDelegates ?? [],
     scopes: settings.scopes?.length ? settings.scopes : DEFAULT_SCOPES,
     universeDomain: settings.universeDomain ?? DEFAULT_UNIVERSE,

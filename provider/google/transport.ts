@@ -23,6 +23,7 @@ export interface Call {
 /** Makes one attempt at a call. It resolves with the reply's JSON, or rejects with a `GoogleError` or a `PassingFailure`. */
 export type Transport = (call: Call) => Promise<unknown>;
 
+const SHORTEST_TOKEN = 12;
 const REPLY_TIMEOUT = MINUTE;
 /** Google holds an operation's `wait` open for up to two minutes. */
 const WAIT_TIMEOUT = 2.5 * MINUTE;
@@ -37,13 +38,14 @@ export function createTransport(settings: GoogleSettings, project: string, env: 
   ): Promise<gaxios.GaxiosResponse<unknown>> {
     const url = new URL(endpointOf(api, settings, env) + path);
     const allHeaders = { ...headers, ...headersOf(settings, project, env), "content-type": "application/json" };
+    const agent = agentFor(url);
     try {
       return await authLibrary().gaxios.request({
         url,
         method,
         body,
         headers: { ...allHeaders, authorization: `Bearer ${token}` },
-        agent: agentFor,
+        agent,
         timeout: url.pathname.endsWith("/wait") ? WAIT_TIMEOUT : REPLY_TIMEOUT,
         responseType: "json",
         validateStatus: () => true,
@@ -59,12 +61,13 @@ export function createTransport(settings: GoogleSettings, project: string, env: 
   }
 
   return async (call) => {
-    const token = await credentials.token();
+    const first = await credentials.token();
+    let token = first;
     let reply = await send(call, token);
     if (reply.status === 401) {
       credentials.forget(token);
-      const renewed = await credentials.token();
-      if (renewed !== token) reply = await send(call, renewed);
+      token = await credentials.token();
+      if (token !== first) reply = await send(call, token);
     }
     const { status, data, ok } = reply;
     if (status === 401) throw refusedToken(identity.source);
@@ -73,7 +76,11 @@ export function createTransport(settings: GoogleSettings, project: string, env: 
     const refusal = refusalIn(status, data);
     const about = /^projects\/([^/?]+)/.exec(call.path)?.[1];
     const service = `${call.api}.${identity.universeDomain}`;
-    if (refusal) throw errorFrom(refusal, { service, project: about ? decodeURIComponent(about) : project });
+    if (refusal) {
+      // A gateway in front of the API may quote the request. No real token is short enough to be a word.
+      const message = token.length < SHORTEST_TOKEN ? refusal.message : refusal.message.replaceAll(token, "[token]");
+      throw errorFrom({ ...refusal, message }, { service, project: about ? decodeURIComponent(about) : project });
+    }
     // A 404 from something that is not Google must never pass for a deleted resource.
     const { origin, pathname } = new URL(endpointOf(call.api, settings, env));
     const message = `${origin}${pathname} answered ${status}, and not as Google's API does. Check the endpoint and HTTPS_PROXY.`;

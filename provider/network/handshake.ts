@@ -3,10 +3,10 @@ import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import net, { type Socket } from "node:net";
 import tls from "node:tls";
-import { getProxyForUrl } from "proxy-from-env";
 import { messageOf } from "../errors";
 import { printable } from "../text";
 import { SECOND } from "../time";
+import { proxyFor } from "./proxy";
 import type { Handshake } from "./types";
 
 const PORT = 443;
@@ -35,8 +35,8 @@ export const handshake: Handshake = async (address, host) => {
 /** Connects to the address, through HTTPS_PROXY where that applies. A tunnel of our own tells a refusal from a TLS failure. */
 async function open(address: string, signal: AbortSignal): Promise<Socket> {
   const authority = `${net.isIPv6(address) ? `[${address}]` : address}:${PORT}`;
-  const proxy = getProxyForUrl(`https://${authority}`);
-  const connection = proxy ? askForTunnel(new URL(proxy), authority) : net.connect(PORT, address);
+  const proxy = proxyFor(new URL(`https://${authority}`));
+  const connection = proxy ? askForTunnel(proxy, authority) : net.connect(PORT, address);
   connection.on("error", () => undefined);
   try {
     const opened = await once(connection, "connect", { signal });
