@@ -24,7 +24,7 @@ export function gkeOwnerOf(proxy: Proxy): GkeOwner | undefined {
   return undefined;
 }
 
-/** As in `Ingress shop/web`. */
-export function describeOwner({ kind, namespace, name }: GkeOwner): string {
+/** As in `Ingress shop/web`. A handover stores it. */
+export function describeOwner({ kind, namespace, name }: Omit<GkeOwner, "proxy">): string {
   return `${kind} ${namespace}/${name}`;
 }

@@ -2,6 +2,7 @@ import type * as gcp from "@pulumi/gcp";
 import type * as pulumi from "@pulumi/pulumi";
 import { covers } from "../../provider/input/domains";
 import type { ActiveCertificate } from "../certificates/activeCertificate";
+import type { CertificateHandoverArgs } from "../certificates/handover";
 import { SelfManagedCertificate } from "../certificates/selfManagedCertificate";
 import type { HttpsLoadBalancerArgs } from "./args";
 import { HTTPS_PROXY, type ProxyCertificates } from "./frontend";
@@ -14,6 +15,7 @@ import {
   type DnsRecord,
   type Scope,
   typeOf,
+  type WaitArgs,
 } from "./parts";
 
 /** How a site gets its certificates, which decides whether its DNS records come before them or after. */
@@ -30,13 +32,25 @@ export interface Live {
   readonly waits: readonly pulumi.CustomResource[];
 }
 
+/** Whose proxy it is: the component's own, or the one that GKE builds for an object, which takes `attachTime`. */
+export type Holder = Pick<CertificateHandoverArgs, "proxy" | "gkeOwner" | "kubeconfig"> & Pick<WaitArgs, "attachTime">;
+
+type ListArgs = Pick<HttpsLoadBalancerArgs, "domains" | "dns" | "wait" | "timeout" | "settleTime"> & {
+  readonly certificates?: readonly ClassicCertificate[];
+};
+
 /**
  * Compute certificates, listed on the proxy.
  *
  * Google issues a managed one only once the A records point here, and a change of domains holds the proxy back until
  * it is issued. So those records wait for nothing but the address. Every other record waits until it leads somewhere.
  */
-export function serveFromList(scope: Scope, args: HttpsLoadBalancerArgs, records: readonly DnsRecord[]): Tls {
+export function serveFromList(
+  scope: Scope,
+  args: ListArgs,
+  records: readonly DnsRecord[],
+  { attachTime, ...holder }: Holder = { proxy: scope.argumentOf<string>(HTTPS_PROXY, "name") },
+): Tls {
   const { dns, timeout, settleTime, certificates: given = [] } = args;
   const [ipv4, ipv6] = [records.filter(({ type }) => type === "A"), records.filter(({ type }) => type === "AAAA")];
   const write = (
@@ -46,12 +60,11 @@ export function serveFromList(scope: Scope, args: HttpsLoadBalancerArgs, records
   ): gcp.dns.RecordSet[] => (dns && list.length > 0 ? declareRecords(scope, group, dns, list, after) : []);
 
   const early = args.domains ? write("a", ipv4) : [];
-  const certificates = declareCertificates(scope, args, early);
-  const proxy = scope.argumentOf<string>(HTTPS_PROXY, "name");
-  const { sslCertificates } = declareHandover(scope, certificates, { proxy, timeout, settleTime });
+  const certificates = declareCertificates(scope, { ...args, kubeconfig: holder.kubeconfig }, early);
+  const { sslCertificates } = declareHandover(scope, certificates, { ...holder, timeout, settleTime });
 
   function goLive(rules: readonly pulumi.Resource[]): Live {
-    const shown = { timeout, settleTime, dnsRecords: dns ? undefined : records };
+    const shown = { timeout, settleTime, attachTime, dnsRecords: dns ? undefined : records };
     const waitFor = (uploaded: boolean, after: readonly pulumi.Resource[]): ActiveCertificate[] =>
       certificates.flatMap((one, index) =>
         args.wait !== false && isUploaded(one) === uploaded ? [declareWait(scope, one, index, shown, after)] : [],

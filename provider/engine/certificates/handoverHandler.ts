@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { handOver } from "../../certificates/handover";
 import { messageOf, UserError } from "../../errors";
-import { gkeOwnerOf } from "../../gke/holders";
+import { describeOwner, gkeOwnerOf } from "../../gke/holders";
 import { lastSegment } from "../../google/links";
 import type { Proxy } from "../../google/types";
 import { checkHandover, type HandoverInputs } from "../../input/certificateArgs";
@@ -11,7 +11,7 @@ import { patienceOf } from "./state";
 /** Stored state. A field never changes its name or meaning. */
 export interface HandoverState {
   readonly sslCertificates: readonly string[];
-  /** Every name that was given for the proxy. After an alias renames a component, the first is still the real one. */
+  /** Every name that was given for the proxy or its GKE object. After an alias, the first is still the real one. */
   readonly proxies: readonly string[];
   /** The names of certificates that a failed update attached. */
   readonly attached?: readonly string[];
@@ -38,7 +38,7 @@ export const handoverHandler: Handler<HandoverInputs, HandoverState> = {
     const isOurs = (proxy: Proxy): boolean => {
       const owner = gkeOwnerOf(proxy);
       if (inputs.proxy) return proxy.collection === "targetHttpsProxies" && proxies.includes(proxy.name);
-      if (inputs.gkeOwner) return isSameOwner(owner, inputs.gkeOwner);
+      if (inputs.gkeOwner) return owner !== undefined && proxies.includes(describeOwner(owner));
       return owner !== undefined && lists.before.some((name) => proxy.certificates.includes(name));
     };
     const lists = {
@@ -75,10 +75,7 @@ function listChanges(state: HandoverState, inputs: HandoverInputs): boolean {
   return state.attached !== undefined || !isDeepStrictEqual(state.sslCertificates, inputs.sslCertificates);
 }
 
-function proxiesOf({ proxy }: HandoverInputs, state?: HandoverState): string[] {
-  return [...new Set([...(state?.proxies ?? []), ...(proxy ? [proxy] : [])])];
-}
-
-function isSameOwner(one: HandoverInputs["gkeOwner"], other: NonNullable<HandoverInputs["gkeOwner"]>): boolean {
-  return one?.kind === other.kind && one.namespace === other.namespace && one.name === other.name;
+function proxiesOf({ proxy, gkeOwner }: HandoverInputs, state?: HandoverState): string[] {
+  const given = gkeOwner ? describeOwner(gkeOwner) : proxy;
+  return [...new Set([...(state?.proxies ?? []), ...(given ? [given] : [])])];
 }

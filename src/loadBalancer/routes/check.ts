@@ -72,8 +72,8 @@ const matchRules = {
 export const matchRule = shapeOf(matchRules);
 export type Match = Partial<ReturnType<typeof matchRule>>;
 
-const routeRule: Rule<Match> = (value, path) => {
-  const rules = { ...matchRules, backend: optional(backendRule) };
+function checkRoute(value: unknown, path: string, ofBackend: Rule<unknown>): Match {
+  const rules = { ...matchRules, backend: optional(ofBackend) };
   const { backend, ...route } = shapeOf(rules, "backend", "redirect", "rewrite")(value, path);
   const no = (fault: string): never => {
     throw new UserError(`${path} ${fault}`);
@@ -91,13 +91,18 @@ const routeRule: Rule<Match> = (value, path) => {
     no("matches every request, so backend would get none. Give it a host or a narrower path.");
   }
   return route;
-};
+}
 
-export const routesRule: Rule<Match[]> = (value, path) => {
-  const routes = listOf(routeRule, MOST_ROUTES)(value, path);
-  routes.forEach((route, index) => assertPlain(route, `${path}[${index}]`));
-  return routes;
-};
+/** The rule for the routes of a component whose backends `backend` checks. */
+export function routesRuleWith(backend: Rule<unknown>): Rule<Match[]> {
+  return (value, path) => {
+    const routes = listOf((route, at) => checkRoute(route, at, backend), MOST_ROUTES)(value, path);
+    routes.forEach((route, index) => assertPlain(route, `${path}[${index}]`));
+    return routes;
+  };
+}
+
+export const routesRule = routesRuleWith(backendRule);
 
 /** The key of a backend whose first use is this route. It is stored in state. */
 export function keyOf({ host: hosts, path: paths }: Match, index: number): string {

@@ -28,9 +28,7 @@ export function planRouting(
   { backend, routes = [] }: { backend: Backend; routes?: readonly Route[] },
   covered: pulumi.Input<string[]> | undefined,
 ): RoutingPlan {
-  const given = routes.map(({ backend: _, ...match }) => match);
-  const clean = (list: unknown): Match[] => (list as unknown[]).map((one, index) => matchRule(one, `routes[${index}]`));
-  const plain = clean(plainPart(given));
+  const { plain, layout } = planLayout(owner, routes, covered);
   const backends = planBackends([
     { backend, path: "backend", key: "default" },
     ...plain.flatMap((match, index) => {
@@ -38,7 +36,21 @@ export function planRouting(
       return own ? [{ backend: own, path: `routes[${index}].backend`, key: keyOf(match, index) }] : [];
     }),
   ]);
+  return { backend, routes, backends, layout, redirected: layout.apply(({ matches }) => redirectedHosts(matches)) };
+}
 
+/**
+ * Checks what routes match and lays them out. `plain` has them cleaned, with `UNKNOWN` for each output.
+ * @param covered The names on the certificates, if the program shows them.
+ */
+export function planLayout(
+  owner: string,
+  routes: readonly { backend?: unknown }[],
+  covered: pulumi.Input<string[]> | undefined,
+): { plain: Match[]; layout: RoutingPlan["layout"] } {
+  const given = routes.map(({ backend: _, ...match }) => match);
+  const clean = (list: unknown): Match[] => (list as unknown[]).map((one, index) => matchRule(one, `routes[${index}]`));
+  const plain = clean(plainPart(given));
   const settle = (matches: Match[], names?: string[]): { matches: Match[]; matchers: Matcher[] } => {
     if (names) assertCovered(matches, names);
     return { matches, matchers: layOut(matches) };
@@ -54,7 +66,7 @@ export function planRouting(
       ? pulumi.output(early)
       : pulumi.all([given, covered]).apply(([list, names]) => refusing(owner, () => settle(clean(list), names)))
   ) as RoutingPlan["layout"];
-  return { backend, routes, backends, layout, redirected: layout.apply(({ matches }) => redirectedHosts(matches)) };
+  return { plain, layout };
 }
 
 /** Declares each backend once, and the URL map that leads to them. */
