@@ -61,8 +61,9 @@ function expiryOf(subject: Subject, now: number): Finding | undefined {
   }
   const life = lifetime ?? Infinity;
   if (left > Math.min(UPLOAD_NOTICE, life / 3)) return undefined;
-  const severity = left > Math.min(UPLOAD_LAST_CALL, life / 6) ? "warning" : "error";
-  return finding(severity, "EXPIRES_SOON", { message: `${when}. Google does not renew an uploaded certificate.`, fix });
+  const urgent = left <= Math.min(UPLOAD_LAST_CALL, life / 6);
+  const message = `${when}. Google does not renew an uploaded certificate.`;
+  return finding(urgent ? "error" : "warning", "EXPIRES_SOON", { message, fix });
 }
 
 export function heldUp(subject: Subject, stuck: readonly Subject[], { project }: Snapshot): Finding {

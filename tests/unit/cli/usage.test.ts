@@ -1,0 +1,55 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { HELP, parseOptions } from "../../../src/cli/options";
+import { gcpHttps } from "../../support/doctor";
+
+describe("the command line", () => {
+  const read = (file) => readFileSync(path.join(__dirname, "../../..", file), "utf8");
+
+  it("prints its usage and its version with no project or credentials", async () => {
+    for (const args of [["--help"], ["doctor", "-h"], ["help"]]) {
+      assert.deepEqual(await gcpHttps(args), { status: 0, stdout: HELP, stderr: "" });
+    }
+    const { version } = JSON.parse(read("package.json"));
+    assert.deepEqual(await gcpHttps(["--version"]), { status: 0, stdout: `${version}\n`, stderr: "" });
+  });
+
+  it("has each of its options in the manual", () => {
+    const options = HELP.match(/--[a-z]+/g);
+    assert.ok(options.length >= 8);
+    assert.deepEqual(
+      options.filter((option) => !read("docs/doctor.md").includes(`| \`${option}`)),
+      [],
+    );
+  });
+
+  it("takes the project from the flag, then a certificate's link, then the environment", () => {
+    const link = "https://www.googleapis.com/compute/v1/projects/linked/global/sslCertificates/web";
+    const parse = (...args) => parseOptions(["doctor", ...args], { GOOGLE_CLOUD_PROJECT: "ambient" });
+    assert.equal(parse("web", "--project", "given").project, "given");
+    assert.deepEqual([parse(link).project, parse(link).names], ["linked", ["web"]]);
+    assert.equal(parse("web").project, "ambient");
+  });
+
+  const refusals = [
+    [[], /No command was given/],
+    [["docter"], /"docter" is not a command/],
+    [["doctor", "--jsno"], /Unknown option '--jsno'\. See/],
+    [["doctor", "--project"], /--project.* argument missing/],
+    [["doctor"], /Pass --project ID, or set GOOGLE_PROJECT/],
+    [["doctor", "--project", "My Project"], /--project is "My Project", which is not a project ID/],
+    [["doctor", "--project", "a/../b"], /not a project ID/],
+    [["doctor", "projects/b/global/sslCertificates/x", "--project", "a"], /Both "a" and "b"/],
+    [["doctor", "--project", "a", "--timeout", "1m"], /--timeout bounds --watch/],
+    [["doctor", "--project", "a", "--watch", "--timeout", "soon"], /--timeout is "soon", which is not a duration/],
+    [["\u001b[2J"], /^gcp-https: "\\u001b\[2J"/],
+  ];
+  for (const [args, message] of refusals) {
+    it(`refuses ${JSON.stringify(args)} in one line, with status 2`, async () => {
+      const { status, stdout, stderr } = await gcpHttps(args);
+      assert.deepEqual([status, stdout, stderr.split("\n").length], [2, "", 2]);
+      assert.match(stderr, message);
+    });
+  }
+});
