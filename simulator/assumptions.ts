@@ -72,6 +72,10 @@ export const ASSUMPTIONS = {
     holds: "Every page of a Compute list but the last has `maxResults` items.",
     flipped: "A page has half as many, and the first has one.",
   },
+  oneAuthorizationPerDomain: {
+    holds: "A project has at most one DNS authorization of each type for a domain.",
+    flipped: "It may have several. They share the record's name and differ in its value.",
+  },
 } as const;
 
 export type Assumption = keyof typeof ASSUMPTIONS;

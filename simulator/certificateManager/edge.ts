@@ -1,0 +1,54 @@
+import { X509Certificate } from "node:crypto";
+import type { Credential } from "../certificates/authority";
+import type { World } from "../world";
+import { type Entry, mapOf, type Objects } from "./objects";
+
+/** The entries that the front end has heard of so far, and its choice of a certificate. */
+export class Edge {
+  private readonly entries = new Map<string, Entry>();
+  private readonly travelling: { arrives: number; name: string; entry?: Entry }[] = [];
+
+  constructor(
+    private readonly world: Pick<World, "delays">,
+    private readonly objects: Objects,
+  ) {}
+
+  /** Without an entry, it is a deletion. */
+  send(name: string, entry?: Entry): void {
+    this.travelling.push({ arrives: Date.now() + this.world.delays.propagation, name, entry });
+  }
+
+  stateOf(name: string): "ACTIVE" | "PENDING" {
+    this.catchUp();
+    return this.travelling.some((write) => write.name === name) ? "PENDING" : "ACTIVE";
+  }
+
+  /** The host's own entry, else its wildcard's, else the primary one. A deleted certificate is gone at once. */
+  select(map: string, host: string | undefined): Credential | undefined {
+    this.catchUp();
+    const name = this.objects.nameOf(map);
+    const entries = [...this.entries.values()].filter((entry) => mapOf(entry) === name);
+    const hostnames = host ? [host.toLowerCase(), host.toLowerCase().replace(/^[^.]+/, "*"), undefined] : [undefined];
+    const [entry] = hostnames.flatMap((hostname) => entries.filter((each) => each.hostname === hostname));
+    const issued = (entry?.certificates ?? []).flatMap(
+      (each) => this.objects.credentials.get(this.objects.nameOf(each)) ?? [],
+    );
+    return issued.sort(
+      (a, b) => Number(isEcdsa(b)) - Number(isEcdsa(a)) || a.certificate.length - b.certificate.length,
+    )[0];
+  }
+
+  /** Writes arrive in the order they were made. */
+  private catchUp(): void {
+    const now = Date.now();
+    const late = this.travelling.findIndex(({ arrives }) => arrives > now);
+    for (const { name, entry } of this.travelling.splice(0, late < 0 ? this.travelling.length : late)) {
+      if (entry) this.entries.set(name, entry);
+      else this.entries.delete(name);
+    }
+  }
+}
+
+function isEcdsa({ certificate }: Credential): boolean {
+  return new X509Certificate(certificate).publicKey.asymmetricKeyType === "ec";
+}

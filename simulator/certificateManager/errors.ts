@@ -1,0 +1,26 @@
+/** Certificate Manager's refusals. Unlike Compute's, they have a status and details, and no `errors[]`. */
+import { ApiError } from "../api/errors";
+
+export function missing(name: string): ApiError {
+  return new ApiError(404, `Resource '${name}' was not found`, { status: "NOT_FOUND" });
+}
+
+export function taken(name: string): ApiError {
+  return new ApiError(409, `Resource '${name}' already exists`, { status: "ALREADY_EXISTS" });
+}
+
+export function invalid(field: string, description: string): ApiError {
+  const details = [{ "@type": "type.googleapis.com/google.rpc.BadRequest", fieldViolations: [{ field, description }] }];
+  return new ApiError(400, description, { status: "INVALID_ARGUMENT", details });
+}
+
+export function stillInUse(name: string, message: string): ApiError {
+  const violations = [{ type: "RESOURCE_STILL_IN_USE", subject: name, description: message }];
+  const details = [{ "@type": "type.googleapis.com/google.rpc.PreconditionFailure", violations }];
+  return new ApiError(400, message, { status: "FAILED_PRECONDITION", details });
+}
+
+export function exhausted(metric: string, limit: number): ApiError {
+  const message = `Quota limit '${metric}' has been exceeded. Limit: ${limit} in location global.`;
+  return new ApiError(429, message, { status: "RESOURCE_EXHAUSTED" });
+}

@@ -1,0 +1,44 @@
+import type { Json } from "../api/api";
+import type { World } from "../world";
+import { missing } from "./errors";
+import { locationOf } from "./objects";
+
+export const TYPES = "type.googleapis.com/google.cloud.certificatemanager.v1";
+
+interface Operation {
+  readonly name: string;
+  readonly metadata: Json;
+  readonly response: Json;
+  readonly ends: number;
+}
+
+/** Long-running operations. The first answer is never `done`, and there is no `wait`: clients poll. */
+export class Operations {
+  private readonly all = new Map<string, Operation>();
+
+  constructor(private readonly world: Pick<World, "delays" | "random">) {}
+
+  start(verb: string, target: string, response: Json): Json {
+    const now = Date.now();
+    const name = `${locationOf(target)}/operations/operation-${now}-${this.world.random.bytes("operation").toString("hex", 0, 8)}`;
+    const createTime = new Date(now).toISOString();
+    const metadata = {
+      "@type": `${TYPES}.OperationMetadata`,
+      apiVersion: "v1",
+      createTime,
+      requestedCancellation: false,
+      target,
+      verb,
+    };
+    this.all.set(name, { name, metadata, response, ends: now + this.world.delays.operation });
+    return { name, metadata, done: false };
+  }
+
+  get(name: string): Json {
+    const operation = this.all.get(name);
+    if (!operation) throw missing(name);
+    const { metadata, response, ends } = operation;
+    if (Date.now() < ends) return { name, metadata, done: false };
+    return { name, metadata: { ...metadata, endTime: new Date(ends).toISOString() }, done: true, response };
+  }
+}
