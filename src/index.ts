@@ -1,2 +1,3 @@
 export * from "./certificates";
+export * from "./dnsValidation";
 export * from "./loadBalancer";

@@ -56,7 +56,7 @@ export function adapt(
         const sameEnvelope = isDeepStrictEqual(envelopeOf(olds), envelopeOf(news));
         if (changed || replaces.length > 0 || !sameEnvelope) return { changes: true, replaces: [...replaces] };
         const stale = applying.get(news.resourceUrn) && (await handler.isStale?.(olds, host.servicesFor(news)));
-        return { changes: stale === true, replaces: [] };
+        return { changes: stale === true, replaces: stale ? [...(handler.replacesWhenStale ?? [])] : [] };
       }),
     create: (inputs: Stored) =>
       run(inputs, async () => {

@@ -37,6 +37,8 @@ export interface Handler<Inputs, State> {
    * no change. It is asked during `pulumi up` only, as a preview calls no API.
    */
   isStale?(state: State & Envelope, services: Services): Promise<boolean>;
+  /** The inputs to name as the reason, if a stale resource is replaced and not updated. */
+  readonly replacesWhenStale?: readonly string[];
   create(inputs: Inputs & Envelope, services: Services): Promise<Saved<State>>;
   update(saved: Saved<State & Envelope>, inputs: Inputs & Envelope, services: Services): Promise<State>;
   /** `undefined` means that it is gone. Without `read`, a refresh changes nothing. */

@@ -1,6 +1,11 @@
 import { handlers as certificates } from "./certificates";
+import { handlers as dnsValidation } from "./dnsValidation";
 import type { Handler } from "./handler";
 import { handlers as loadBalancer } from "./loadBalancer";
 
 /** Every kind of dynamic resource. A kind is stored in state, so none is ever renamed or removed. */
-export const handlers: Readonly<Record<string, Handler<object, object>>> = { ...certificates, ...loadBalancer };
+export const handlers: Readonly<Record<string, Handler<object, object>>> = {
+  ...certificates,
+  ...dnsValidation,
+  ...loadBalancer,
+};

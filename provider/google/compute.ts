@@ -126,6 +126,13 @@ export function createCompute(session: Session, clock: Clock): Compute {
       return edited;
     },
 
+    setProxyCertificateMap: (targetHttpsProxy, certificateMap) =>
+      write(async () => [
+        "TargetHttpsProxies",
+        "setCertificateMap",
+        { targetHttpsProxy, targetHttpsProxiesSetCertificateMapRequestResource: { certificateMap } },
+      ]),
+
     async getCertificateQuota() {
       const quota = (await readQuotas()).find(({ metric }) => metric === "SSL_CERTIFICATES");
       return quota && { limit: quota.limit ?? 0, usage: quota.usage ?? 0 };

@@ -16,7 +16,7 @@ const MODULES = {
 };
 
 export type Service = keyof typeof MODULES;
-type Method = "get" | "list" | "insert" | "delete" | "setSslCertificates" | "wait";
+type Method = "get" | "list" | "insert" | "delete" | "setSslCertificates" | "setCertificateMap" | "wait";
 
 /** Makes one attempt at a method, and resolves with Google's reply: an object, a page or an operation. */
 export type CallCompute = <Reply>(service: Service, method: Method, request: object) => Promise<Reply>;

@@ -71,6 +71,8 @@ export interface Compute {
    * and edits of one proxy run one at a time. Nothing is written if the list stays the same or the proxy is gone.
    */
   editProxyCertificates(proxy: ProxyName, edit: (current: Proxy) => readonly string[]): Promise<void>;
+  /** Attaches a map, given as `//certificatemanager.googleapis.com/projects/...`, to an HTTPS proxy. `undefined` detaches it. */
+  setProxyCertificateMap(proxy: string, certificateMap: string | undefined): Promise<void>;
   listForwardingRules(): Promise<ForwardingRule[]>;
   getCertificateQuota(): Promise<Quota | undefined>;
 }

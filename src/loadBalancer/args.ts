@@ -1,5 +1,7 @@
 import type * as gcp from "@pulumi/gcp";
 import type { Input } from "@pulumi/pulumi";
+import type { ManagerCertificate } from "../dnsValidation/entries";
+import type { ExistingMap, MapTransforms } from "../dnsValidation/serveFromMap";
 import type { Backend, BackendTransforms } from "./backends/types";
 import type {
   AddressReference,
@@ -15,11 +17,25 @@ import type { Route } from "./routes/types";
 export interface HttpsLoadBalancerArgs {
   /**
    * The hosts to make a certificate for. Changing the set issues a new one, and the old one serves until it does.
-   * Pass this or `certificates`.
+   * Pass this or `certificates`. Beside `certificateMap`, they are the hosts that the map must cover.
    */
   domains?: Input<readonly Input<string>[]>;
-  /** The certificates to serve. One that is dropped stays on the proxy until its successor serves. */
-  certificates?: readonly ClassicCertificate[];
+  /**
+   * The certificates to serve: up to 15 of Compute, or up to 1,000 of Certificate Manager, which go in a map.
+   * One that is dropped stays until its successor serves.
+   */
+  certificates?: readonly ClassicCertificate[] | readonly ManagerCertificate[];
+  /**
+   * The kind of certificate that `domains` makes. `"dns"` makes a `DnsValidatedCertificate` and a map: it allows
+   * wildcards and a CDN in front, and is issued before DNS points here. A proxy cannot leave its map without a gap.
+   * @default "load-balancer"
+   */
+  validation?: "load-balancer" | "dns";
+  /**
+   * An existing certificate map to serve from. It is never edited or deleted.
+   * @default - one is made if the certificates need it
+   */
+  certificateMap?: ExistingMap;
   /** Where a request goes that no route takes. */
   backend: Backend;
   /** Sends some hosts or paths to other backends, or redirects them. */
@@ -84,7 +100,7 @@ export interface HttpsLoadBalancerArgs {
 }
 
 export interface HttpsLoadBalancerTransforms
-  extends AddressTransforms, BackendTransforms, CertificateTransforms, RecordTransforms {
+  extends AddressTransforms, BackendTransforms, CertificateTransforms, MapTransforms, RecordTransforms {
   /** The URL map that holds the routes. */
   urlMap?: Transform<gcp.compute.URLMapArgs>;
   /** The URL map that redirects port 80. */

@@ -5,6 +5,8 @@ import { duration } from "../../provider/input/durations";
 import { projectId } from "../../provider/input/names";
 import { anything, flag, listOf, oneOf, optional, refuse, text, UNKNOWN, whenKnown } from "../../provider/input/rules";
 import { MOST_HOSTS } from "../../provider/loadBalancer/guardArgs";
+import { checkMapChoice, mapRules, usesMap } from "../dnsValidation/mapArgs";
+import { MAP_KINDS } from "../dnsValidation/serveFromMap";
 import { plainPart } from "../plumbing/inputs";
 import type { HttpsLoadBalancerArgs } from "./args";
 import { backendRule } from "./backends/check";
@@ -27,6 +29,7 @@ const KINDS = [
   ...ADDRESS_KINDS,
   ...BACKEND_KINDS,
   ...CERTIFICATE_KINDS,
+  ...MAP_KINDS,
   ...RECORD_KINDS,
   ...FRONTEND_KINDS,
   ...RULE_KINDS,
@@ -36,6 +39,7 @@ const argsRule = shapeOf(
   {
     domains: anything,
     certificates: anything,
+    ...mapRules,
     backend: backendRule,
     routes: optional(routesRule),
     dns: optional(dnsRule),
@@ -51,19 +55,32 @@ const argsRule = shapeOf(
     settleTime: optional(duration),
     transform: optional(transformsOf(KINDS)),
   },
-  ...(["certificates", "backend", "routes", "dns", "hosts", "ipv6", "http", "wait", "transform"] as const),
+  ...([
+    "certificates",
+    "validation",
+    "backend",
+    "routes",
+    "dns",
+    "hosts",
+    "ipv6",
+    "http",
+    "wait",
+    "transform",
+  ] as const),
 );
 
 /** Checks what is plain in the arguments. Each child checks its own share again once the outputs are known. */
 export function checkArgs(args: HttpsLoadBalancerArgs): void {
-  const { domains, certificates, ipv6, ipv6Address } = argsRule(plainPart(args), "");
+  const checked = argsRule(plainPart(args), "");
+  const { domains, certificates, certificateMap, ipv6, ipv6Address } = checked;
   if (ipv6 === false && ipv6Address) throw new UserError("ipv6 is false, but ipv6Address is set. Remove one of them.");
   if (domains && certificates) {
     throw new UserError("Both domains and certificates are set. Keep one: a ManagedCertificate can join the list.");
   }
-  if (!domains && !certificates)
+  if (!domains && !certificates && !certificateMap)
     throw new UserError('There is no certificate. Pass domains: ["shop.example.com"], or certificates.');
-  checkClassic(domains, certificates);
+  if (usesMap(checked)) checkMapChoice(checked);
+  else checkClassic(domains, certificates);
 }
 
 function checkClassic(domains: unknown, certificates: unknown): void {

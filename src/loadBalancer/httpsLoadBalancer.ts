@@ -5,9 +5,10 @@ import type { HttpsLoadBalancerArgs } from "./args";
 import type { DeclaredBackend } from "./backends/types";
 import { checkArgs } from "./check";
 import { declareAddresses, declareFrontend } from "./frontend";
+import { declareTls } from "./declareTls";
 import { addressRecords, coveredNames, type DnsRecord, hostsAreUnknown, hostsOf, ownerOf, Scope, urlOf } from "./parts";
 import { declareRouting, planRouting } from "./routes";
-import { serveFromList, type Tls } from "./tls";
+import type { Tls } from "./tls";
 
 const TYPE = "gcp-https:index:HttpsLoadBalancer";
 
@@ -20,9 +21,13 @@ export class HttpsLoadBalancer extends pulumi.ComponentResource {
   /** The IPv6 address, if there is one. */
   readonly ipv6Address: pulumi.Output<string | undefined>;
   /** The CNAME records that prove control of the domains. There are none unless validation is by DNS. */
-  readonly validationRecords: readonly DnsRecord[] = [];
+  readonly validationRecords: readonly DnsRecord[];
   /** The certificates that were given, or the one made for `domains`. */
   readonly certificates: Tls["certificates"];
+  /** The certificate map, if the component made one. */
+  readonly certificateMap?: gcp.certificatemanager.CertificateMap;
+  /** The entries of that map: one for each domain, then the primary one. */
+  readonly mapEntries: readonly gcp.certificatemanager.CertificateMapEntry[];
   /** The addresses that the component reserved. */
   readonly addresses: readonly gcp.compute.GlobalAddress[];
   /** The resources of each backend, under its name: `backends.default.backendService`. */
@@ -57,7 +62,7 @@ export class HttpsLoadBalancer extends pulumi.ComponentResource {
     const addresses = declareAddresses(scope, args);
     const records = addresses.flatMap((address) => addressRecords(hosts ?? [], address));
     const { urlMap, backends } = declareRouting(scope, routing);
-    const tls = serveFromList(scope, args, records);
+    const tls = declareTls(scope, args, records, addresses);
     const frontend = declareFrontend(scope, args, addresses, urlMap, tls.proxy);
     const { recordSets, waits } = tls.goLive(frontend.forwardingRules);
 
@@ -67,6 +72,9 @@ export class HttpsLoadBalancer extends pulumi.ComponentResource {
     this.ipAddress = ipv4.ip;
     this.ipv6Address = pulumi.output(ipv6?.ip);
     this.certificates = tls.certificates;
+    this.validationRecords = tls.validationRecords ?? [];
+    this.certificateMap = tls.map;
+    this.mapEntries = tls.entries ?? [];
     this.addresses = addresses.flatMap(({ reserved }) => reserved ?? []);
     this.backends = backends;
     this.urlMap = urlMap;

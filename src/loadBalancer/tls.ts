@@ -4,6 +4,8 @@ import { covers } from "../../provider/input/domains";
 import type { ActiveCertificate } from "../certificates/activeCertificate";
 import type { CertificateHandoverArgs } from "../certificates/handover";
 import { SelfManagedCertificate } from "../certificates/selfManagedCertificate";
+import type { ManagerCertificate } from "../dnsValidation/entries";
+import { keepOffMap } from "../dnsValidation/serveFromMap";
 import type { HttpsLoadBalancerArgs } from "./args";
 import { HTTPS_PROXY, type ProxyCertificates } from "./frontend";
 import {
@@ -20,7 +22,10 @@ import {
 
 /** How a site gets its certificates, which decides whether its DNS records come before them or after. */
 export interface Tls {
-  readonly certificates: readonly ClassicCertificate[];
+  readonly certificates: readonly ClassicCertificate[] | readonly ManagerCertificate[];
+  readonly validationRecords?: readonly DnsRecord[];
+  readonly map?: gcp.certificatemanager.CertificateMap;
+  readonly entries?: readonly gcp.certificatemanager.CertificateMapEntry[];
   readonly proxy: ProxyCertificates;
   /** Declares what has to follow the forwarding rules. */
   goLive(rules: readonly pulumi.Resource[]): Live;
@@ -35,7 +40,7 @@ export interface Live {
 /** Whose proxy it is: the component's own, or the one that GKE builds for an object, which takes `attachTime`. */
 export type Holder = Pick<CertificateHandoverArgs, "proxy" | "gkeOwner" | "kubeconfig"> & Pick<WaitArgs, "attachTime">;
 
-type ListArgs = Pick<HttpsLoadBalancerArgs, "domains" | "dns" | "wait" | "timeout" | "settleTime"> & {
+export type ListArgs = Pick<HttpsLoadBalancerArgs, "domains" | "dns" | "wait" | "timeout" | "settleTime"> & {
   readonly certificates?: readonly ClassicCertificate[];
 };
 
@@ -78,7 +83,9 @@ export function serveFromList(
     const recordSets = [...early, ...late, ...write("aaaa", ipv6, serving)];
     return { recordSets, waits: [...uploads, ...waitFor(false, [...rules, ...recordSets])] };
   }
-  return { certificates, proxy: { args: { sslCertificates } }, goLive };
+  // An Ingress can never have a map.
+  const after = holder.gkeOwner?.kind === "Ingress" ? [] : [keepOffMap(scope, holder)];
+  return { certificates, proxy: { args: { sslCertificates }, after }, goLive };
 }
 
 function isUploaded(certificate: ClassicCertificate): boolean {

@@ -45,9 +45,16 @@ export function hostsOf(owner: string, { hosts, domains, certificates }: HostArg
 }
 
 function plainDomainsOf(certificates: readonly unknown[] = []): string[] | undefined {
-  const lists = certificates.map((one) => (knowsItsDomains(one) ? one.plainDomains : undefined));
+  const lists = certificates.map((one) => (knowsItsDomains(one) ? one.plainDomains : domainsBeside(one)));
   if (lists.length === 0 || !lists.every((list) => list !== undefined)) return undefined;
   return lists.flatMap((list) => list.toSorted(shortestFirst));
+}
+
+/** The domains in `{ certificate, domains }`. */
+function domainsBeside(certificate: unknown): readonly string[] | undefined {
+  // An output answers to any property.
+  const { domains } = Object(certificate) as { domains?: unknown };
+  return Array.isArray(domains) ? domains : undefined;
 }
 
 function shortestFirst(a: string, b: string): number {

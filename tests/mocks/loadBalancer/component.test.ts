@@ -9,6 +9,7 @@ describe("HttpsLoadBalancer", () => {
       "ActiveCertificate shop-wait",
       "BackendService shop-default-run",
       "CertificateHandover shop-handover",
+      "CertificateMapGate shop-map-gate",
       "DnsRecordGuard shop-a-guard",
       "GlobalAddress shop-address",
       "GlobalForwardingRule shop-http-rule",

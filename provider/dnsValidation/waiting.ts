@@ -1,0 +1,104 @@
+import { Advice } from "../certificates/advice";
+import { sharedHosts } from "../certificates/content";
+import { diagnoseManagerCertificate } from "../diagnosis/diagnose";
+import { describeFinding, isFault } from "../diagnosis/finding";
+import { UserError } from "../errors";
+import { certificateManager, type ManagerCertificate } from "../google/certificateManager";
+import { lastSegment } from "../google/links";
+import type { Services } from "../services";
+import { listed, quote } from "../text";
+import { formatDuration, pause } from "../time";
+
+const AFTER_TIMEOUT =
+  "Nothing is lost: what served before still serves, Google keeps trying, and the next `pulumi up` goes on waiting.";
+const AFTER_FAILURE =
+  "Google does not try a FAILED certificate again. Mend the cause. " +
+  "The next `pulumi up` then makes a DnsValidatedCertificate anew.";
+
+/** One time limit, shared by the steps of a wait. */
+export interface Deadline {
+  readonly start: number;
+  readonly timeout: number;
+}
+
+/** Whether it can answer requests. Google shows PROVISIONING during a renewal too. */
+export function isIssued({ status, expireTime }: ManagerCertificate, now: number): boolean {
+  return expireTime === undefined ? status === "ACTIVE" : Date.parse(expireTime) > now;
+}
+
+export async function readCertificate(reference: string, { google }: Services): Promise<ManagerCertificate> {
+  const certificate = await certificateManager(google).getCertificate(lastSegment(reference));
+  if (certificate) return certificate;
+  throw new UserError(
+    `Certificate Manager has no certificate ${quote(lastSegment(reference))} in project ${quote(google.project)}. ` +
+      "Check its name. If this stack made it, run `pulumi up --refresh` to make it again.",
+  );
+}
+
+/** Whether `newcomer` is about to answer for a host that one of `predecessors` can answer for now. */
+export function takesOver(newcomer: ManagerCertificate, predecessors: ManagerCertificate[], now: number): boolean {
+  return predecessors.some((old) => isIssued(old, now) && sharedHosts(old.domains, newcomer.domains).length > 0);
+}
+
+/** Polls until a certificate is issued. It rejects at the deadline and on FAILED, and on nothing else that Google reports. */
+export async function awaitIssued(
+  first: ManagerCertificate,
+  { start, timeout }: Deadline,
+  services: Services,
+): Promise<ManagerCertificate> {
+  const { clock, reporter } = services;
+  const advice = new Advice(services);
+  for (let certificate = first; ; certificate = await readCertificate(first.name, services)) {
+    if (isIssued(certificate, clock.now())) return certificate;
+    const name = quote(certificate.name);
+    reporter.status(describeStatus(certificate));
+    if (!certificate.managed) throw new UserError(`The uploaded certificate ${name} has expired. Pass a renewed one.`);
+    if (certificate.status === "FAILED") {
+      throw await failure(certificate, `Google gave up on the certificate ${name}`, AFTER_FAILURE, services);
+    }
+    if (clock.now() >= start + timeout) {
+      const headline = `Timed out after ${formatDuration(timeout)} waiting for ${name}`;
+      throw await failure(certificate, headline, AFTER_TIMEOUT, services);
+    }
+    await advice.offer(() => diagnoseManagerCertificate(certificate, services));
+    await pause(clock, start, start + timeout);
+  }
+}
+
+/** Tells the user which records to create at their DNS host. */
+export function showRecords(
+  headline: string,
+  records: readonly { name: string; type: string; value: string }[] = [],
+  { reporter }: Services,
+): void {
+  const lines = records.map(({ name, type, value }) => `  ${name}  ${type}  ${value}`);
+  if (lines.length > 0) reporter.info([headline, ...lines].join("\n"));
+}
+
+async function failure(
+  certificate: ManagerCertificate,
+  headline: string,
+  next: string,
+  services: Services,
+): Promise<UserError> {
+  const findings = (await diagnoseManagerCertificate(certificate, services)).filter(isFault);
+  const lines = [
+    `${headline}: it is ${certificate.status}.`,
+    ...pendingDomains(certificate).map(({ domain, status }) => `  ${domain}: ${status}`),
+    ...findings.map(describeFinding),
+    next,
+  ];
+  return new UserError(lines.join("\n"));
+}
+
+function pendingDomains({ domains, attempts }: ManagerCertificate): { domain: string; status: string }[] {
+  return domains.flatMap((domain) => {
+    const { state = "AUTHORIZING", failureReason } = attempts.find((attempt) => attempt.domain === domain) ?? {};
+    return state === "AUTHORIZED" ? [] : [{ domain, status: failureReason ? `${state} (${failureReason})` : state }];
+  });
+}
+
+function describeStatus(certificate: ManagerCertificate): string {
+  const pending = pendingDomains(certificate).map(({ domain, status }) => `${domain} is ${status}`);
+  return `${certificate.status}: ${pending.length > 0 ? listed(pending, 3) : "every domain is validated"}`;
+}

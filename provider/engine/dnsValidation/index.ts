@@ -1,0 +1,14 @@
+import type { Handler } from "../handler";
+import { activeDnsHandler } from "./activeHandler";
+import { entryHandoverHandler } from "./entryHandoverHandler";
+import { gateHandler } from "./gateHandler";
+import { issuanceHandler } from "./issuanceHandler";
+import { servedHandler } from "./servedHandler";
+
+export const handlers: Record<string, Handler<object, object>> = {
+  DnsCertificateIssuance: issuanceHandler,
+  ActiveDnsCertificate: activeDnsHandler,
+  MapEntryHandover: entryHandoverHandler,
+  CertificateMapGate: gateHandler,
+  ServedCertificateMap: servedHandler,
+};

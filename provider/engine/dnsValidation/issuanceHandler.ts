@@ -1,0 +1,72 @@
+import { randomBytes } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { checkIssuance, type IssuanceInputs } from "../../dnsValidation/args";
+import { UserError } from "../../errors";
+import { certificateManager } from "../../google/certificateManager";
+import { apiPath, lastSegment } from "../../google/links";
+import { deriveName } from "../../input/names";
+import type { Services } from "../../services";
+import { listed, quote } from "../../text";
+import type { Handler } from "../handler";
+
+/** Stored state. A field never changes its name or meaning. */
+interface IssuanceState extends Omit<IssuanceInputs, "stem"> {
+  readonly certificateName: string;
+  /** A refresh saw that Google gave up. */
+  readonly failed?: boolean;
+}
+
+const SUFFIX_BYTES = 4;
+
+/**
+ * Decides when a DNS-validated certificate is made anew, and names it. It owns nothing. Its ID is `NAME/SUFFIX`, as
+ * only an ID stays known while an update is previewed. The suffix is random and no hash of the domains: after a change
+ * that timed out, the first certificate still has its name when the program goes back to the first domains.
+ */
+export const issuanceHandler: Handler<IssuanceInputs, IssuanceState> = {
+  check: checkIssuance,
+  diff(state, inputs, reporter) {
+    const keys = ["domains", "name", "reissue", "project"] as const;
+    const changed = keys.filter((key) => !isDeepStrictEqual(state[key], inputs[key]));
+    const replaces = state.failed && changed.length === 0 ? ["reissue"] : changed;
+    if (replaces.length > 0 && inputs.name === state.certificateName && inputs.project === state.project) {
+      reporter.warn(
+        `${quote(inputs.name)} has to be deleted and made again, which is refused while it is in use. ${WAY_OUT}`,
+      );
+    }
+    return { changed: replaces.length > 0, replaces };
+  },
+  isStale: hasFailed,
+  replacesWhenStale: ["reissue"],
+  async create({ domains, name, stem, reissue }, services) {
+    if (name) await assertNotInUse(name, services);
+    const suffix = randomBytes(SUFFIX_BYTES).toString("hex");
+    const certificateName = name ?? deriveName(stem, suffix);
+    return { id: `${certificateName}/${suffix}`, state: { domains, name, reissue, certificateName } };
+  },
+  update: async ({ state }) => state,
+  async read({ state }, services) {
+    const failed = await hasFailed(state, services);
+    if (failed)
+      services.reporter.warn(`Google gave up on ${quote(state.certificateName)}. The next update makes a new one.`);
+    return { ...state, failed: failed || undefined };
+  },
+};
+
+const WAY_OUT =
+  "Give it another name in the same update, or leave name out: the new one then takes over without a gap.";
+
+async function hasFailed({ certificateName }: IssuanceState, { google }: Services): Promise<boolean> {
+  return (await certificateManager(google).getCertificate(certificateName))?.status === "FAILED";
+}
+
+async function assertNotInUse(name: string, { google }: Services): Promise<void> {
+  const path = apiPath`projects/${google.project}/locations/global/certificates/${name}`;
+  const { usedBy = [] } = (await google.rest.get<{ usedBy?: { name: string }[] }>("certificatemanager", path)) ?? {};
+  if (usedBy.length === 0) return;
+  const users = usedBy.map((user) => quote(lastSegment(user.name)));
+  throw new UserError(
+    `name is ${quote(name)}, and a certificate of that name is in use by ${listed(users, 3)}. Google can neither edit ` +
+      `a certificate nor give two the same name, so it was left as it is. ${WAY_OUT}`,
+  );
+}

@@ -1,0 +1,65 @@
+import type * as gcp from "@pulumi/gcp";
+import * as pulumi from "@pulumi/pulumi";
+import { authorizedDomainOf } from "../../provider/dnsValidation/domains";
+import { referenceTo } from "../../provider/dnsValidation/references";
+import { hostOrWildcard } from "../../provider/input/domains";
+import { refuse, type Rule, UNKNOWN, whenKnown } from "../../provider/input/rules";
+import { quote } from "../../provider/text";
+import { type DnsRecord, resourceOr, type Scope } from "../loadBalancer/parts";
+import { loadGcp } from "../plumbing/gcp";
+import { idOf } from "./references";
+
+/** A DNS authorization that exists already: the resource, or its name or ID. */
+export type ExistingAuthorization = gcp.certificatemanager.DnsAuthorization | pulumi.Input<string>;
+
+export interface Authorizations {
+  /** The ID for each domain, the given ones too. */
+  readonly ids: Readonly<Record<string, pulumi.Output<string>>>;
+  /** The CNAME record of each authorization that was declared here. */
+  readonly records: DnsRecord[];
+}
+
+export const authorizationsRule: Rule<unknown> = (value, path) => {
+  if (typeof value !== "object" || value === null || Array.isArray(value) || pulumi.Resource.isInstance(value)) {
+    return refuse(path, value, "is not an object", 'Pass one by domain: { "example.com": authorization }.');
+  }
+  const one = resourceOr(referenceTo("dnsAuthorizations", UNKNOWN), "DnsAuthorization");
+  for (const [domain, given] of Object.entries(value)) {
+    hostOrWildcard(domain, `A key of ${path}`);
+    whenKnown(one, given, `${path}[${quote(domain)}]`);
+  }
+  return value;
+};
+
+/** One authorization for each domain and its wildcard. Its record is the project's own, so that projects can share a domain. */
+export function authorize(
+  scope: Scope,
+  domains: readonly string[],
+  existing: Readonly<Record<string, ExistingAuthorization>> = {},
+): Authorizations {
+  const given = new Map(
+    Object.entries(existing).map(([key, one]) => [authorizedDomainOf(hostOrWildcard(key, "")), one]),
+  );
+  const ids: Record<string, pulumi.Output<string>> = {};
+  const records: DnsRecord[] = [];
+  for (const domain of [...new Set(domains.map(authorizedDomainOf))].sort()) {
+    const theirs = given.get(domain);
+    if (theirs) {
+      ids[domain] = idOf(scope, "dnsAuthorizations", `authorizations[${quote(domain)}]`, theirs);
+      continue;
+    }
+    const authorization = new (loadGcp().certificatemanager.DnsAuthorization)(
+      ...scope.named("dnsAuthorization", `authorization-${domain}`, { domain, type: "PER_PROJECT_RECORD" }),
+    );
+    ids[domain] = authorization.id;
+    const field = (key: "name" | "data"): pulumi.Output<string> =>
+      authorization.dnsResourceRecords.apply(([record]) => record?.[key].replace(/\.$/, "") ?? "");
+    records.push({
+      key: `${domain}-validation`,
+      name: field("name"),
+      type: "CNAME",
+      value: field("data").apply((target) => `${target}.`),
+    });
+  }
+  return { ids, records };
+}
