@@ -1,12 +1,12 @@
 import { isIP } from "node:net";
 import { UserError } from "../errors";
 import { parseLink } from "../google/links";
-import { deriveName, resourceName } from "../input/names";
+import { deriveName, projectId, resourceName } from "../input/names";
 import { flag, hasUnknown, listOf, objectOf, oneOf, optional, refuse, type Rule, text } from "../input/rules";
 import { canonicalAddress } from "../network/addresses";
 import { quote } from "../text";
-import { argumentFor, type IpVersion, type Listener, regionalFault } from "./addresses";
-import type { WantedRecord } from "./records";
+import { argumentFor, type IpVersion, regionalFault } from "./addresses";
+import type { Claim } from "./records";
 
 /** One for each domain of a full proxy. */
 export const MOST_HOSTS = 1500;
@@ -19,14 +19,13 @@ export const zoneName: Rule<string> = (value, path) => {
 };
 
 export interface RecordGuardInputs {
-  readonly zone: string;
   readonly overwrite?: boolean;
-  readonly records: readonly WantedRecord[];
+  readonly records: readonly Claim[];
 }
 
 export function checkRecordGuard(args: Record<string, unknown>): RecordGuardInputs {
-  const record = objectOf({ key: text, name: text, type: text, value: text });
-  return objectOf({ zone: zoneName, overwrite: optional(flag), records: listOf(record, MOST_HOSTS) })(args, "");
+  const record = objectOf({ key: text, project: projectId, zone: zoneName, name: text, type: text, value: text });
+  return objectOf({ overwrite: optional(flag), records: listOf(record, MOST_HOSTS) })(args, "");
 }
 
 /** A global address as its IP, name, ID or self link. */
@@ -55,7 +54,7 @@ export function addressReference(version: IpVersion, project?: string): Rule<str
 export interface ExistingAddressInputs {
   readonly reference: string;
   readonly ipVersion: IpVersion;
-  readonly listeners: readonly { readonly name: Listener["name"]; readonly port: string }[];
+  readonly listeners: readonly { readonly name: string; readonly port: string }[];
 }
 
 export function checkExistingAddress(args: Record<string, unknown>, project: string): ExistingAddressInputs {

@@ -1,21 +1,18 @@
 import { UserError } from "../errors";
 import { apiPath } from "../google/links";
-import type { Google } from "../google/types";
+import type { Rest } from "../google/types";
 import { listed, quote } from "../text";
 
-export interface WantedRecord {
+/** A record that the stack wants to write, or was cleared to. */
+export interface Claim {
   /** Tells apart the Pulumi resources that make the records. */
   readonly key: string;
+  readonly project: string;
+  readonly zone: string;
   /** In lower case, with the final dot. */
   readonly name: string;
   readonly type: string;
   readonly value: string;
-}
-
-/** A record that the stack was cleared to write. */
-export interface Claim extends WantedRecord {
-  readonly project: string;
-  readonly zone: string;
 }
 
 export interface RecordSet {
@@ -63,39 +60,41 @@ export function assertOneOwnerEach(held: readonly Claim[], wanted: readonly Clai
 
 /** Throws unless the stack may write every wanted record. The Google provider would overwrite without a word. */
 export async function assertMayWrite(
-  google: Google,
+  rest: Rest,
   { held, released }: Claims,
   wanted: readonly Claim[],
   overwrite: boolean,
 ): Promise<void> {
   const [ours, former] = [byPlace(held), byPlace(released)];
   const added = wanted.filter((claim) => !ours.has(placeOf(claim)));
-  if (!added[0]) return;
+  const taken: string[] = [];
+  for (const { project, zone } of new Map(added.map((claim) => [`${claim.project} ${claim.zone}`, claim])).values()) {
+    const claims = added.filter((claim) => claim.project === project && claim.zone === zone);
+    const existing = new Map(claims.map(({ name }) => [name, [] as RecordSet[]]));
+    for (const set of await readZone(rest, project, zone, claims)) existing.get(set.name.toLowerCase())?.push(set);
 
-  const { zone } = added[0];
-  const existing = new Map(added.map(({ name }) => [name, [] as RecordSet[]]));
-  for (const set of await readZone(google, zone, added)) existing.get(set.name.toLowerCase())?.push(set);
-  const taken = added.flatMap((claim) => {
-    const atName = existing.get(claim.name) ?? [];
-    assertNoAliasClash(claim, atName);
-    const found = atName.find(({ type }) => type === claim.type);
-    const leftByUs = found?.rrdatas?.length === 1 && found.rrdatas[0] === former.get(placeOf(claim))?.value;
-    return found && !leftByUs ? [describe(found)] : [];
-  });
+    for (const claim of claims) {
+      const atName = existing.get(claim.name) ?? [];
+      assertNoAliasClash(claim, atName);
+      const found = atName.find(({ type }) => type === claim.type);
+      const leftByUs = found?.rrdatas?.length === 1 && found.rrdatas[0] === former.get(placeOf(claim))?.value;
+      if (found && !leftByUs) taken.push(`${describe(found)} in the zone ${quote(zone)}`);
+    }
+  }
   if (taken.length === 0 || overwrite) return;
   throw new UserError(
-    `The zone ${quote(zone)} has records that this stack does not own: ${listed(taken, MOST_SHOWN)}. They were left ` +
-      "as they are. Set dns.overwrite to take them over; a destroy then deletes them. If a site is live there, " +
-      'also set validation: "dns", so that it moves only once its certificate is issued.',
+    `Cloud DNS has records that this stack does not own: ${listed(taken, MOST_SHOWN)}. They were left as they are. ` +
+      "Set dns.overwrite to take them over; a destroy then deletes them. If a site is live there, also set " +
+      'validation: "dns", so that it moves only once its certificate is issued.',
   );
 }
 
-async function readZone(google: Google, zone: string, wanted: readonly Claim[]): Promise<RecordSet[]> {
-  const path = apiPath`projects/${google.project}/managedZones/${zone}`;
-  const found = await google.rest.get<{ dnsName: string; visibility?: string }>("dns", path);
+async function readZone(rest: Rest, project: string, zone: string, wanted: readonly Claim[]): Promise<RecordSet[]> {
+  const path = apiPath`projects/${project}/managedZones/${zone}`;
+  const found = await rest.get<{ dnsName: string; visibility?: string }>("dns", path);
   if (!found) {
     throw new UserError(
-      `dns.zone is ${quote(zone)}, but project ${quote(google.project)} has no such Cloud DNS zone. ` +
+      `dns.zone is ${quote(zone)}, but project ${quote(project)} has no such Cloud DNS zone. ` +
         "Pass the zone's name, and set dns.project if it is in another project.",
     );
   }
@@ -111,7 +110,7 @@ async function readZone(google: Google, zone: string, wanted: readonly Claim[]):
         "Pass the zone of these hosts, or list in hosts only those of this zone and create the other records yourself.",
     );
   }
-  return google.rest.list<RecordSet>("dns", `${path}/rrsets`, "rrsets");
+  return rest.list<RecordSet>("dns", `${path}/rrsets`, "rrsets");
 }
 
 function assertNoAliasClash(claim: Claim, atName: readonly RecordSet[]): void {

@@ -3,13 +3,13 @@ import { hasUnknown } from "../../input/rules";
 import { checkRecordGuard, type RecordGuardInputs } from "../../loadBalancer/guardArgs";
 import { assertMayWrite, assertOneOwnerEach, type Claim, type Claims, nextClaims } from "../../loadBalancer/records";
 import type { Services } from "../../services";
-import type { Envelope, Handler } from "../handler";
+import type { Handler } from "../handler";
 
 /** The state is `Claims`: a field there never changes its name or meaning. */
 export const recordGuardHandler: Handler<RecordGuardInputs, Claims> = {
   check: checkRecordGuard,
   diff(state, inputs) {
-    if (hasUnknown([inputs.project, inputs.zone, inputs.records])) return { changed: true };
+    if (hasUnknown(inputs.records)) return { changed: true };
     assertOneOwnerEach(state.held, claimsOf(inputs));
     return { changed: !isDeepStrictEqual(state.held, claimsOf(inputs)) };
   },
@@ -20,13 +20,13 @@ export const recordGuardHandler: Handler<RecordGuardInputs, Claims> = {
   update: ({ state }, inputs, services) => claim(state, inputs, services),
 };
 
-function claimsOf({ project, zone, records }: RecordGuardInputs & Envelope): Claim[] {
-  return records.map((record) => ({ ...record, project, zone })).sort((a, b) => (a.key < b.key ? -1 : 1));
+function claimsOf({ records }: RecordGuardInputs): Claim[] {
+  return records.toSorted((a, b) => (a.key < b.key ? -1 : 1));
 }
 
-async function claim(claims: Claims, inputs: RecordGuardInputs & Envelope, { google }: Services): Promise<Claims> {
+async function claim(claims: Claims, inputs: RecordGuardInputs, { google }: Services): Promise<Claims> {
   const wanted = claimsOf(inputs);
   assertOneOwnerEach(claims.held, wanted);
-  await assertMayWrite(google, claims, wanted, inputs.overwrite ?? false);
+  await assertMayWrite(google.rest, claims, wanted, inputs.overwrite ?? false);
   return nextClaims(claims, wanted);
 }

@@ -2,12 +2,19 @@ import * as pulumi from "@pulumi/pulumi";
 import { UserError } from "../../../provider/errors";
 import { parseLink } from "../../../provider/google/links";
 import { projectId, resourceName } from "../../../provider/input/names";
-import { anything, listOf, optional, refuse, type Rule, text, UNKNOWN } from "../../../provider/input/rules";
+import { anything, listOf, optional, refuse, type Rule, text } from "../../../provider/input/rules";
 import { quote } from "../../../provider/text";
 import { assertPlain, each, isRecord, oneOrMany, resourceOr, shapeOf, typeOf, wholeNumber } from "../parts";
 import { bucketName } from "./bucket";
 import { region } from "./serverless";
-import { BUCKET_FIELDS, GROUP_FIELDS, HEALTH_CHECK_FIELDS, PROBE_FIELDS, SERVICE_FIELDS } from "./types";
+import {
+  BUCKET_FIELDS,
+  CAPACITY_FIELDS,
+  GROUP_FIELDS,
+  HEALTH_CHECK_FIELDS,
+  PROBE_FIELDS,
+  SERVICE_FIELDS,
+} from "./types";
 
 /** Google's limit on the groups of one backend service. */
 const MOST_GROUPS = 50;
@@ -45,10 +52,8 @@ function linkTo(collection: string, scope: "global" | "anywhere"): Rule<string> 
 
 function members(collection: string, ...classes: string[]): Rule<unknown> {
   const group = resourceOr(linkTo(collection, "anywhere"), ...classes);
-  return someOf((value, path) => {
-    if (!isRecord(value)) return group(value, path);
-    return value.group === UNKNOWN ? value : group(value.group, `${path}.group`);
-  });
+  const withCapacity = shapeOf({ group, ...each(CAPACITY_FIELDS, anything) });
+  return someOf((value, path) => (isRecord(value) ? withCapacity : group)(value, path));
 }
 
 function targets(...types: string[]): Rule<unknown> {

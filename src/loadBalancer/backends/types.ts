@@ -22,6 +22,20 @@ export const GROUP_FIELDS = [
   "tlsSettings",
   "ipAddressSelectionPolicy",
 ] as const;
+export const CAPACITY_FIELDS = [
+  "balancingMode",
+  "capacityScaler",
+  "maxUtilization",
+  "maxRate",
+  "maxRatePerInstance",
+  "maxRatePerEndpoint",
+  "maxConnections",
+  "maxConnectionsPerInstance",
+  "maxConnectionsPerEndpoint",
+  "customMetrics",
+  "preference",
+  "description",
+] as const;
 export const HEALTH_CHECK_FIELDS = [
   "checkIntervalSec",
   "timeoutSec",
@@ -131,7 +145,10 @@ export interface BucketBackend
 export type Member<Group> =
   | Group
   | Input<string>
-  | ({ group: Group | Input<string> } & Omit<gcp.types.input.compute.BackendServiceBackend, "group">);
+  | ({ group: Group | Input<string> } & Pick<
+      gcp.types.input.compute.BackendServiceBackend,
+      (typeof CAPACITY_FIELDS)[number]
+    >);
 
 /** A health check. Give `path` and `port`, or one of Google's own blocks such as `tcpHealthCheck`. */
 export interface HealthCheckArgs extends Pick<

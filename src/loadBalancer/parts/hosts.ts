@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { UserError } from "../../../provider/errors";
 import { hostOrWildcard } from "../../../provider/input/domains";
+import { refuse } from "../../../provider/input/rules";
 import { cleaned } from "../../plumbing/inputs";
 
 /** A host that should point at a load balancer. */
@@ -33,6 +34,7 @@ export function hostsOf(owner: string, { hosts, domains, certificates }: HostArg
   if (!Array.isArray(given)) return undefined;
 
   const path = hosts ? "hosts" : "domains";
+  if (given.length === 0) refuse(path, given, "is empty", "Pass at least one host name.");
   const found = new Map<string, Host>();
   let outputs = 0;
   given.forEach((host: pulumi.Input<string>, index) => {

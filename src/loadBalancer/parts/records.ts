@@ -87,22 +87,18 @@ export function declareRecords(
   const resource = pulumi.CustomResource.isInstance(dns.zone) ? (dns.zone as gcp.dns.ManagedZone) : undefined;
   const managedZone = cleaned(scope.owner, "dns.zone", resource?.name ?? dns.zone, zoneName);
   const project = dns.project ?? resource?.project;
-  const guardRole = `${group}-guard`;
-
-  // The guard looks at the last moment, so that a record made during a long wait is seen too.
-  const guard = new DnsRecordGuard(
-    ...scope.child(
-      "dnsGuard",
-      guardRole,
-      {
-        project,
-        zone: managedZone,
-        overwrite: dns.overwrite,
-        records: records.map(({ key, type, value }) => ({ key, name: scope.argumentOf(key, "name"), type, value })),
-      },
-      { dependsOn: [...after] },
-    ),
-  );
+  // The guard takes each record's place from its final arguments, as a transform may move it to another zone.
+  const claims = records.map(({ key, type, value }) => ({
+    key,
+    project: pulumi.all([scope.argumentOf(key, "project"), scope.project]).apply(([own, common]) => own ?? common),
+    zone: scope.argumentOf(key, "managedZone"),
+    name: scope.argumentOf(key, "name"),
+    type,
+    value,
+  }));
+  // It looks at the last moment, so that a record that was made during a long wait is seen too.
+  const guarded = { project, overwrite: dns.overwrite, records: claims };
+  const guard = new DnsRecordGuard(...scope.child("dnsGuard", `${group}-guard`, guarded, { dependsOn: [...after] }));
   return records.map(({ key, name, type, value, after: own = [] }) => {
     const absolute = pulumi.output(name).apply((text) => text.toLowerCase().replace(/\.?$/, "."));
     const args = { project, managedZone, name: absolute, type, ttl: dns.ttl ?? DEFAULT_TTL, rrdatas: [value] };

@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
-import { deploy, inventory } from "./support";
+import * as gcp from "@pulumi/gcp";
+import * as pulumi from "@pulumi/pulumi";
+import { ManagedCertificate } from "../../../src";
+import { declare } from "../../support/mocks";
+import { deploy, inventory, refusals, run, site } from "./support";
 
 describe("HttpsLoadBalancer", () => {
   const dns = { zone: "example-com" };
@@ -40,5 +44,179 @@ describe("HttpsLoadBalancer", () => {
     assert.deepEqual(m.one("BackendService").inputs.backends, [{ group: m.one("RegionNetworkEndpointGroup").id }]);
     assert.deepEqual(m.one("RegionNetworkEndpointGroup").inputs.cloudRun, { service: "web" });
     assert.equal(await m.valueOf(m.result.url), "https://shop.example.com");
+  });
+
+  it("accepts TLS 1.2 or later, unless it is given a policy", async () => {
+    const made = await deploy();
+    assert.partialDeepStrictEqual(made.one("SSLPolicy").inputs, { minTlsVersion: "TLS_1_2", profile: "MODERN" });
+    assert.equal(made.one("TargetHttpsProxy").inputs.sslPolicy, made.one("SSLPolicy").id);
+
+    const given = await deploy({ sslPolicy: "strict" });
+    assert.deepEqual(given.all("SSLPolicy"), []);
+    assert.equal(given.one("TargetHttpsProxy").inputs.sslPolicy, "strict");
+  });
+
+  it("redirects, serves or closes port 80", async () => {
+    const redirect = await deploy();
+    const map = redirect.one("URLMap", "shop-redirect");
+    assert.equal(redirect.one("TargetHttpProxy").inputs.urlMap, map.id);
+    assert.partialDeepStrictEqual(map.inputs.defaultUrlRedirect, { httpsRedirect: true, stripQuery: false });
+
+    const serve = await deploy({ http: "serve" });
+    assert.equal(serve.one("TargetHttpProxy").inputs.urlMap, serve.one("URLMap").id);
+
+    const off = await deploy({ http: "off" });
+    assert.deepEqual(off.all("TargetHttpProxy"), []);
+    assert.equal(off.one("GlobalForwardingRule").inputs.portRange, "443");
+  });
+
+  describe("names", () => {
+    const googleNames = (m) =>
+      m.resources.filter(({ type }) => type.startsWith("gcp:compute")).map(({ type, inputs }) => [type, inputs.name]);
+
+    for (const name of ["My_WebApp.prod", "9lives", "магазин", "x".repeat(200)]) {
+      it(`are valid and distinct under the logical name ${name.slice(0, 20)}`, async () => {
+        const routes = [{ path: "/API/*", backend: { cloudRun: [run("a").cloudRun, run("a", "us-east1").cloudRun] } }];
+        const names = googleNames(await declare(site({ routes, ipv6: true }, name)));
+        for (const [, each] of names) assert.match(each, /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/);
+        assert.equal(new Set(names.map(String)).size, names.length);
+      });
+    }
+
+    it("differ between stacks, and never change within one", async () => {
+      const proxyIn = async (stack) => (await deploy({}, { stack })).one("TargetHttpsProxy");
+      assert.equal((await proxyIn("prod")).inputs.name, "shop-https-e8fa6cb9");
+      assert.notEqual((await proxyIn("dev")).inputs.name, (await proxyIn("prod")).inputs.name);
+      assert.deepEqual((await proxyIn("prod")).options.ignoreChanges, ["name"]);
+    });
+  });
+
+  describe("projects", () => {
+    it("puts every child in the given project, and the records in theirs", async () => {
+      const m = await deploy({ project: "web-prod", dns: { ...dns, project: "dns-hub" }, address: "kept" });
+      for (const { type, name, inputs } of m.resources.filter((one) => one.id)) {
+        assert.equal(inputs.project, /RecordSet|Guard/.test(type) ? "dns-hub" : "web-prod", name);
+      }
+    });
+
+    it("follows an explicit provider", async () => {
+      const m = await declare(() =>
+        site({ dns }, "shop", { provider: new gcp.Provider("eu", { project: "eu-prod" }) })(),
+      );
+      for (const { type, name, inputs, options } of m.resources.filter((one) => one.name.startsWith("shop-"))) {
+        if (type.startsWith("gcp:")) assert.match(options.provider ?? "", /::eu::/, name);
+        else assert.equal(inputs.project, "eu-prod", name);
+      }
+    });
+
+    it("refuses a certificate from another project in the first preview", async () => {
+      const elsewhere = () => new ManagedCertificate("c", { domains: ["shop.example.com"], project: "other" });
+      await assert.rejects(
+        deploy(() => ({ domains: undefined, certificates: [elsewhere()] }), { preview: true }),
+        /certificates\[0\] is in project "other", but is used in project "test-project"/,
+      );
+    });
+  });
+
+  describe("waiting", () => {
+    it("begins once the rules and records exist, and holds back only the URL", async () => {
+      const m = await deploy({ dns });
+      const wait = m.one("ActiveCertificate");
+      for (const before of [...m.all("GlobalForwardingRule"), m.one("RecordSet")]) assert.ok(m.dependsOn(wait, before));
+      const user = await declare(() => {
+        const { url, ipAddress, dnsRecords } = site()();
+        new gcp.storage.Bucket("url", { location: url });
+        new gcp.storage.Bucket("early", { location: ipAddress, labels: { value: dnsRecords[0].value } });
+      });
+      assert.ok(user.dependsOn(user.one("Bucket", "url"), user.one("ActiveCertificate")));
+      assert.deepEqual(user.one("Bucket", "early").dependencies, [user.one("GlobalAddress").urn]);
+    });
+
+    it("shows the records to create when it makes none", async () => {
+      const records = [{ name: "shop.example.com", type: "A", value: "203.0.113.10" }];
+      assert.deepEqual((await deploy()).one("ActiveCertificate").inputs.dnsRecords, records);
+      assert.equal((await deploy({ dns })).one("ActiveCertificate").inputs.dnsRecords, undefined);
+    });
+
+    it("is skipped with wait: false", async () => {
+      const m = await deploy({ wait: false }, { certificates: "stuck" });
+      assert.equal(await m.valueOf(m.result.url), "https://shop.example.com");
+    });
+
+    it("covers each certificate, however it is given", async () => {
+      const m = await deploy(() => ({
+        domains: undefined,
+        project: "web-prod",
+        certificates: [
+          new gcp.compute.ManagedSslCertificate("plain", { name: "plain", project: "web-prod" }),
+          "by-name",
+        ],
+      }));
+      const ids = ["plain", "by-name"].map((name) => `projects/web-prod/global/sslCertificates/${name}`);
+      assert.deepEqual(m.one("TargetHttpsProxy").inputs.sslCertificates, ids);
+      assert.deepEqual(
+        ["shop-wait", "shop-wait-2"].map((name) => m.one("ActiveCertificate", name).inputs.certificate),
+        ids,
+      );
+      assert.equal(await m.valueOf(m.result.url), "https://203.0.113.10");
+    });
+  });
+
+  describe("transform", () => {
+    it("reaches every child", async () => {
+      const kinds = `address ipv6Address existingAddress certificate handover wait dnsRecord dnsGuard backendService
+        backendBucket endpointGroup healthCheck firewall iapMember urlMap redirectMap sslPolicy httpsProxy httpProxy
+        httpsRule httpRule httpsRuleIpv6 httpRuleIpv6`.split(/\s+/);
+      const transform = Object.fromEntries(kinds.map((kind) => [kind, (_, opts) => (opts.protect = true)]));
+      const instances = {
+        instanceGroups: ["projects/p/zones/z/instanceGroups/g"],
+        firewall: { network: "default", ports: [80] },
+        iap: { members: ["domain:example.com"] },
+      };
+      const routes = [
+        { path: "/a", backend: { bucket: "assets" } },
+        { path: "/b", backend: instances },
+      ];
+      for (const addresses of [{ ipv6: true }, { address: "v4", ipv6Address: "v6" }]) {
+        const m = await deploy({ dns, routes, transform, ...addresses });
+        const missed = m.resources.filter(({ id, options }) => id && !options.protect);
+        assert.deepEqual(
+          missed.map(({ name }) => name),
+          [],
+        );
+      }
+    });
+
+    it("takes an object, a function that edits, and one that returns", async () => {
+      const m = await deploy({
+        transform: {
+          httpsProxy: { name: "my-proxy", quicOverride: "ENABLE" },
+          address: (args, _, name) => (args.labels = { child: name }),
+          sslPolicy: (args) => ({ ...args, profile: "RESTRICTED" }),
+        },
+      });
+      assert.partialDeepStrictEqual(m.one("TargetHttpsProxy").inputs, { name: "my-proxy", quicOverride: "ENABLE" });
+      assert.deepEqual(m.one("TargetHttpsProxy").options.ignoreChanges, []);
+      assert.equal(m.one("CertificateHandover").inputs.proxy, "my-proxy");
+      assert.deepEqual(m.one("GlobalAddress").inputs.labels, { child: "shop-address" });
+      assert.equal(m.one("GlobalAddress").inputs.child, undefined);
+      assert.partialDeepStrictEqual(m.one("SSLPolicy").inputs, { profile: "RESTRICTED", minTlsVersion: "TLS_1_2" });
+    });
+  });
+
+  describe("refuses", () => {
+    const only = (certificates) => ({ domains: undefined, certificates });
+    refusals({
+      "no certificate": [{ domains: undefined }, /^HttpsLoadBalancer "shop": There is no certificate/],
+      "domains with certificates": [{ certificates: ["a"] }, /Both domains and certificates/],
+      "an empty list of certificates": [only([]), /certificates is \[\], which is empty/],
+      "16 certificates": [only(Array.from({ length: 16 }, (_, n) => `c${n}`)), /16 entries.*at most 15.*validation/],
+      "a wildcard": [{ domains: ["*.example.com"] }, /domains\[0\] is "\*.example.com".*validation: "dns"/],
+      "a misspelt argument": [{ backends: {} }, /"backends" is not an argument\. Use one of: .*backend,/],
+      "a misspelt child": [{ transform: { proxy: {} } }, /"proxy" is not an argument of transform.*httpsProxy/],
+      "a switch that is an output": [() => ({ ipv6: pulumi.output(true) }), /ipv6 is an output.*plain value/],
+      "an unknown choice for http": [{ http: false }, /http is false.*"redirect" or "serve" or "off"/],
+      "a duration without a unit": [{ timeout: 90 }, /timeout is 90, which is not a duration/],
+    });
   });
 });

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { HttpsLoadBalancer } from "../../../src";
 import { declare, type DeclareOptions, refusalOf } from "../../support/mocks";
 
@@ -19,3 +20,10 @@ export const refusal = (args: object | (() => object), options?: DeclareOptions)
 /** Each resource as `Class name`, sorted. */
 export const inventory = ({ resources }) =>
   resources.map(({ type, name }) => `${type.split(":").at(-1)} ${name}`).sort();
+
+/** One test for each entry: a first preview refuses these arguments with such a message. */
+export function refusals(cases: Record<string, [args: object | (() => object), message: RegExp]>) {
+  for (const [title, [args, message]] of Object.entries(cases)) {
+    it(title, async () => assert.match(await refusal(args), message));
+  }
+}

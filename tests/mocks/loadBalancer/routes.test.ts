@@ -1,0 +1,138 @@
+import assert from "node:assert/strict";
+import * as gcp from "@pulumi/gcp";
+import * as pulumi from "@pulumi/pulumi";
+import { ManagedCertificate } from "../../../src";
+import { deploy, refusals, run } from "./support";
+
+describe("a load balancer's routes", () => {
+  const domains = ["www.example.com", "example.com"];
+
+  it("lead to each backend, with rewrites and redirects", async () => {
+    const m = await deploy({
+      domains,
+      routes: [
+        { host: "WWW.example.com.", redirect: { host: "example.com" } },
+        { path: ["/api/*", "/api"], backend: run("api"), rewrite: { prefix: "/" } },
+        { path: "/old", redirect: { path: "/new", status: 308, stripQuery: true } },
+      ],
+    });
+    const [defaultService, api] = ["shop-default-run", "shop-/api-run"].map((name) => m.one("BackendService", name).id);
+    const map = m.one("URLMap", "shop-routes");
+    assert.deepEqual(map.inputs.hostRules, [
+      { hosts: ["*"], pathMatcher: "hosts-1" },
+      { hosts: ["www.example.com"], pathMatcher: "hosts-2" },
+    ]);
+    const [moved, permanent] = ["MOVED_PERMANENTLY_DEFAULT", "PERMANENT_REDIRECT"];
+    assert.deepEqual(map.inputs.pathMatchers, [
+      {
+        name: "hosts-1",
+        defaultService,
+        pathRules: [
+          { paths: ["/api", "/api/*"], service: api, routeAction: { urlRewrite: { pathPrefixRewrite: "/" } } },
+          { paths: ["/old"], urlRedirect: { pathRedirect: "/new", redirectResponseCode: permanent, stripQuery: true } },
+        ],
+      },
+      {
+        name: "hosts-2",
+        defaultService,
+        pathRules: [
+          {
+            paths: ["/*"],
+            urlRedirect: { hostRedirect: "example.com", redirectResponseCode: moved, stripQuery: false },
+          },
+        ],
+      },
+    ]);
+    assert.equal(await m.valueOf(m.result.url), "https://example.com");
+  });
+
+  it("make the URL map depend on every backend, so that one is deleted only after the map lets go", async () => {
+    for (const preview of [false, true]) {
+      const m = await deploy({ routes: [{ path: "/a/*", backend: { bucket: "assets" } }] }, { preview });
+      assert.ok(m.dependsOn(m.one("URLMap", "shop-routes"), m.one("BackendBucket")));
+    }
+  });
+
+  it("make a backend once, whether it is the same object or written alike", async () => {
+    const m = await deploy(() => {
+      const api = new gcp.cloudrunv2.Service("api", { location: "us-central1", template: {} });
+      const routes = [
+        { path: "/a", backend: { cloudRun: api, logging: true } },
+        { path: "/b", backend: { logging: true, cloudRun: api } },
+        { path: "/c", backend: { cloudRun: api, name: "quiet" } },
+        { path: "/d", backend: run() },
+      ];
+      return { routes };
+    });
+    assert.deepEqual(Object.keys(m.result.backends), ["default", "/a", "quiet"]);
+    assert.equal(m.all("BackendService").length, 3);
+  });
+
+  it("may have outputs for hosts", async () => {
+    const m = await deploy(() => ({
+      domains: [pulumi.output("api.example.com")],
+      routes: [{ host: pulumi.output("API.example.com"), backend: run("api") }],
+    }));
+    const { hostRules, pathMatchers } = m.one("URLMap", "shop-routes").inputs;
+    assert.deepEqual(hostRules[0].hosts, ["api.example.com"]);
+    assert.equal(pathMatchers[0].pathRules[0].service, m.one("BackendService", "shop-route-1-run").id);
+  });
+
+  it("may have any host when a certificate is given by name", async () => {
+    const m = await deploy({
+      domains: undefined,
+      certificates: ["old"],
+      routes: [{ host: "a.example.org", backend: run("a") }],
+    });
+    assert.deepEqual(m.one("URLMap", "shop-routes").inputs.hostRules[0].hosts, ["a.example.org"]);
+  });
+
+  describe("are refused with", () => {
+    const backend = run("api");
+    const one = (route) => ({ domains, routes: [route] });
+    const uncovered = { host: "api.example.com", backend };
+    refusals({
+      "a duplicate": [
+        {
+          domains,
+          routes: [
+            { host: "example.com", backend },
+            { host: ["Example.com."], path: "/*", backend },
+          ],
+        },
+        /routes\[0\] and routes\[1\] both match "example.com\/\*"/,
+      ],
+      "a host with no certificate": [
+        one(uncovered),
+        /routes\[0\].host is "api.example.com", which no certificate covers/,
+      ],
+      "a host that a certificate's outputs lack": [
+        () => ({
+          ...one(uncovered),
+          domains: undefined,
+          certificates: [new ManagedCertificate("c", { domains: pulumi.output(domains) })],
+        }),
+        /no certificate covers/,
+      ],
+      "a backend that nothing leads to": [one({ backend }), /routes\[0\] matches every request/],
+      "a path that hides the default backend": [one({ path: "/*", backend }), /matches every request/],
+      "no leading slash": [one({ path: "api/*", backend }), /Pass "\/api\/\*"/],
+      "a star in the middle": [one({ path: "/api*", backend }), /"\*" that is not its last part/],
+      "a query": [one({ path: "/a?b=c", backend }), /has a query/],
+      "a space": [one({ path: "/my files/*", backend }), /"\/my%20files\/\*"/],
+      "a URL for a host": [one({ host: "https://example.com", backend }), /is a URL/],
+      "a plural": [one({ paths: ["/a"], backend }), /"paths" is not an argument of routes\[0\]/],
+      "no target": [one({ path: "/a" }), /leads nowhere/],
+      "two targets": [one({ path: "/a", backend, redirect: { path: "/b" } }), /both backend and redirect/],
+      "a redirect to its own host": [one({ host: domains, redirect: { host: "example.com" } }), /without end/],
+      "a redirect into its own prefix": [one({ path: "/a/*", redirect: { prefix: "/a/b/" } }), /without end/],
+      "a status that is no redirect": [one({ path: "/a", redirect: { path: "/b", status: 200 } }), /status is 200/],
+      "one name for two backends": [
+        one({ path: "/a", backend: { ...backend, name: "default" } }),
+        /backend and routes\[0\].backend differ, but both are called "default"/,
+      ],
+      "a list that is an output": [() => ({ routes: pulumi.output([]) }), /routes is an output/],
+      "more routes than a URL map holds": [{ routes: Array(1001).fill({ path: "/a", backend }) }, /at most 1000/],
+    });
+  });
+});
