@@ -4,6 +4,7 @@ import type { Values } from "./table";
 
 /** One resource that the program declared. */
 export interface DeclaredResource {
+  /** Its URN. */
   readonly urn: string;
   /** The type token, such as `gcp:compute/globalAddress:GlobalAddress`. */
   readonly type: string;

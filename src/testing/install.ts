@@ -13,7 +13,9 @@ import { callMocks } from "./tables";
  * change in them wins. Return `undefined` to add nothing. IDs that Google would give a fixed form keep it.
  */
 export interface OwnMocks {
+  /** Answers for a resource, with any part of `{ id, state }`. */
   newResource?(args: pulumi.runtime.MockResourceArgs): OwnAnswer | Promise<OwnAnswer>;
+  /** Answers for a function, such as `gcp.organizations.getProject`. */
   call?(args: pulumi.runtime.MockCallArgs): Values | undefined | Promise<Values | undefined>;
 }
 
