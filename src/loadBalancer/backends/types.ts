@@ -114,9 +114,11 @@ export interface ServerlessOptions extends ServiceOptions {
   urlMask?: Input<string>;
 }
 
+type CloudRun = Input<ServerlessTarget> | Input<gcp.cloudrunv2.GetServiceResult>;
+
 export interface CloudRunBackend extends ServerlessOptions {
   /** A Cloud Run service, or one in each of several regions. */
-  cloudRun: Input<ServerlessTarget> | readonly Input<ServerlessTarget>[];
+  cloudRun: CloudRun | readonly CloudRun[];
   /** Sends requests to the revision with this traffic tag. */
   tag?: Input<string>;
 }

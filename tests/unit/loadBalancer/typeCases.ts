@@ -1,0 +1,49 @@
+// Compiled by types.test.ts. Each marked line must fail to compile, and every other must compile.
+import type * as gcp from "@pulumi/gcp";
+import type { Backend, Route } from "../../../src";
+
+declare const cloudRun: gcp.cloudrunv2.Service;
+declare const firstGeneration: gcp.cloudrun.Service;
+declare const lookedUp: ReturnType<typeof gcp.cloudrunv2.getServiceOutput>;
+declare const functions: [gcp.cloudfunctions.Function, gcp.cloudfunctionsv2.Function];
+declare const bucket: gcp.storage.Bucket;
+declare const manager: gcp.compute.RegionInstanceGroupManager;
+
+export const backends: Backend[] = [
+  { cloudRun, tag: "blue", cdn: true, logging: true, securityPolicy: "armor" },
+  { cloudRun: [firstGeneration, { name: "api", location: "us-east1" }], iap: { members: ["domain:example.com"] } },
+  { cloudRun: lookedUp },
+  { cloudFunction: functions },
+  { bucket, cdn: { defaultTtl: 60 }, customResponseHeaders: ["X-A: b"] },
+  { instanceGroups: [manager, { group: "id", maxUtilization: 0.5 }], firewall: false, timeoutSec: 120 },
+  // @ts-expect-error A serverless backend has no timeout.
+  { cloudRun, timeoutSec: 120 },
+  // @ts-expect-error A serverless backend has no health check.
+  { cloudRun, healthCheck: { path: "/" } },
+  // @ts-expect-error A serverless backend has no named port.
+  { appEngine: { location: "us-central" }, portName: "https" },
+  // @ts-expect-error Only Cloud Run has tags.
+  { cloudFunction: functions, tag: "blue" },
+  // @ts-expect-error The cache and Identity-Aware Proxy exclude each other.
+  { cloudRun, cdn: true, iap: true },
+  // @ts-expect-error A bucket has no Identity-Aware Proxy.
+  { bucket, iap: true },
+  // @ts-expect-error A bucket takes only an edge policy.
+  { bucket, securityPolicy: "armor" },
+  // @ts-expect-error A backend is of one kind.
+  { bucket, cloudRun },
+  // @ts-expect-error Instances need a decision on the firewall.
+  { instanceGroups: [manager] },
+  // @ts-expect-error An external group has no health check.
+  { externalGroups: ["id"], healthCheck: {} },
+  // @ts-expect-error An existing service is used as it is.
+  { backendService: "old", cdn: true },
+];
+
+export const routes: Route[] = [
+  { host: "www.example.com", redirect: { host: "example.com", status: 308 } },
+  // @ts-expect-error A route has one target.
+  { path: "/a", backend: { bucket }, redirect: { path: "/b" } },
+  // @ts-expect-error 200 is no redirect.
+  { path: "/a", redirect: { path: "/b", status: 200 } },
+];
