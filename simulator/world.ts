@@ -1,4 +1,6 @@
 import type { Assumptions } from "./assumptions";
+import type { RunService } from "./backends/cloudRun";
+import type { Bucket } from "./backends/storage";
 import type { Authority, Credential } from "./certificates/authority";
 import type { Store } from "./compute/store";
 import type { Delays } from "./delays";
@@ -17,6 +19,10 @@ export interface World {
   readonly compute: Store;
   readonly dns: PublicDns;
   readonly authority: Authority;
+  /** Cloud Storage buckets, by name. */
+  readonly buckets: Map<string, Bucket>;
+  /** Cloud Run services, by `projects/P/locations/L/services/S`. */
+  readonly services: Map<string, RunService>;
   certificateMaps?: CertificateMaps;
   /** Runs `work` some 40 times a second until the simulator stops, never twice at once. */
   onTick(work: () => void | Promise<void>): void;

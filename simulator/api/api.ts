@@ -1,4 +1,5 @@
 /** The seam between the HTTP server and each of Google's APIs. */
+import type { ApiError } from "./errors";
 
 export type Json = Record<string, unknown>;
 
@@ -12,6 +13,8 @@ export interface ApiRequest {
   readonly user: string;
   /** Set for `sim.cloud`, whose operations take no time. */
   readonly outsider: boolean;
+  /** A fault to report inside the finished operation, in place of making the write. */
+  readonly lateFailure?: ApiError;
 }
 
 export interface Endpoint {

@@ -26,6 +26,8 @@ export interface Authority {
   issue(names: readonly string[], options?: IssueOptions): Promise<Issued>;
 }
 
+type CryptoKeyPair = webcrypto.CryptoKeyPair;
+
 const DAY = 86_400_000;
 const ALGORITHMS = {
   ec: { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" },
@@ -60,7 +62,7 @@ export async function createAuthority(): Promise<Authority> {
       const leaf = await sign({ name: `CN=${names[0]}`, keys }, intermediate, expires, [
         new x509.BasicConstraintsExtension(false, undefined, true),
         new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth]),
-        new x509.SubjectAlternativeNameExtension(names.map((value) => ({ type: "dns", value }))),
+        new x509.SubjectAlternativeNameExtension(names.map((value) => ({ type: "dns" as const, value }))),
       ]);
       const der = Buffer.from(await webcrypto.subtle.exportKey("pkcs8", keys.privateKey));
       const privateKey = createPrivateKey({ key: der, format: "der", type: "pkcs8" });

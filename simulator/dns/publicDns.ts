@@ -31,6 +31,8 @@ export function lineageOf(name: string): string[] {
 export class PublicDns {
   /** Every Cloud DNS zone, by `projects/P/managedZones/Z`. */
   readonly zones = new Map<string, Zone>();
+  /** What the DNS server has been asked. */
+  readonly queries: { name: string; type: string }[] = [];
   private readonly outside = new Map<string, Map<string, readonly string[]>>();
   private failures: { domain: string; type?: string; status: "SERVFAIL" | "TIMEOUT" }[] = [];
 

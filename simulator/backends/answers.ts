@@ -1,0 +1,89 @@
+/** What stands behind a backend service says to a request. */
+import ipaddr from "ipaddr.js";
+import { unescape as unescapePath } from "node:querystring";
+import type { Firewall } from "../compute/collections/networking";
+import { addressOf } from "../compute/links";
+import type { BackendService, Group } from "../compute/resources";
+import type { World } from "../world";
+import { grantsEveryone } from "./iamPolicy";
+
+export interface Answer {
+  readonly status: number;
+  readonly body: string | Buffer;
+  readonly headers?: Record<string, string>;
+  /** Set when the request got past every check. */
+  readonly backend?: string;
+}
+
+const PROBERS = ipaddr.IPv4.parseCIDR("35.191.0.0/16");
+const READERS = ["roles/storage.objectViewer", "roles/storage.legacyObjectReader"];
+
+export function answerFromBucket({ buckets }: World, name: string, { pathname }: URL): Answer {
+  const bucket = buckets.get(name);
+  if (!bucket) return { status: 404, body: "NoSuchBucket" };
+  if (!grantsEveryone(bucket.policy, READERS)) return { status: 403, body: "AccessDenied" };
+
+  const { mainPageSuffix = "", notFoundPage = "" } = (bucket.resource.website ?? {}) as Record<string, string>;
+  const wanted = unescapePath(pathname.slice(1)) + (pathname.endsWith("/") ? mainPageSuffix : "");
+  const object = bucket.objects.get(wanted);
+  const { content = "NoSuchKey", resource } = object ?? bucket.objects.get(notFoundPage) ?? {};
+  const headers = { "content-type": String(resource?.contentType ?? "application/xml") };
+  return { status: object ? 200 : 404, body: content, headers, backend: name };
+}
+
+export function answerFromGroup(world: World, service: BackendService, group: Group, url: URL): Answer {
+  const { cloudRun, cloudFunction, appEngine } = group;
+  if (cloudRun) return answerFromCloudRun(world, group, cloudRun.service || masked(cloudRun.urlMask, url));
+  if (cloudFunction) return greeting("the function", cloudFunction.function || masked(cloudFunction.urlMask, url));
+  if (appEngine)
+    return greeting("the App Engine service", appEngine.service || masked(appEngine.urlMask, url) || "default");
+  return isHealthy(world, service, group)
+    ? greeting("the group", group.name)
+    : { status: 503, body: "no healthy upstream" };
+}
+
+function answerFromCloudRun({ services }: World, group: Group, name: string): Answer {
+  const { project, scope } = addressOf(group.selfLink);
+  const service = services.get(`projects/${project}/${scope.replace("regions", "locations")}/services/${name}`);
+  if (!service) return { status: 404, body: "Error: Page not found" };
+  if (!service.resource.invokerIamDisabled && !grantsEveryone(service.policy, ["roles/run.invoker"])) {
+    return { status: 403, body: "Error: Forbidden" };
+  }
+  if (service.resource.ingress === "INGRESS_TRAFFIC_INTERNAL_ONLY")
+    return { status: 404, body: "Error: Page not found" };
+  return greeting("the Cloud Run service", name);
+}
+
+function greeting(kind: string, backend: string): Answer {
+  return { status: 200, body: `Hello from ${kind} ${backend}\n`, backend };
+}
+
+/** The name that a mask such as `example.com/<service>` picks out of a URL. */
+function masked(mask = "", { hostname, pathname }: URL): string {
+  const pattern = mask
+    .replace(/[^\w<>/-]/g, "\\$&")
+    .replace(/<(service|function)>/, "([^./]+)")
+    .replace(/<\w+>/g, "[^./]+");
+  return new RegExp(`^${pattern}`).exec(mask.startsWith("/") ? pathname : hostname + pathname)?.[1] ?? "";
+}
+
+/** The group must have the named port, and the firewall of its network, if it names one, must let Google's probes in. */
+function isHealthy({ compute }: World, { portName }: BackendService, group: Group): boolean {
+  const { namedPorts, network, defaultPort = 80 } = group;
+  const port = namedPorts ? namedPorts.find(({ name }) => name === portName)?.port : defaultPort;
+  if (!port || !network) return Boolean(port);
+  const hasPort = (range: string): boolean => port >= parseInt(range) && port <= Number(range.split("-").at(-1));
+  return compute
+    .propagated()
+    .all<Firewall>("firewalls")
+    .filter((rule) => rule.network === network && rule.direction === "INGRESS" && !rule.disabled)
+    .filter(({ sourceRanges = [] }) => sourceRanges.some(coversProbers))
+    .flatMap(({ allowed = [] }) => allowed)
+    .some(({ IPProtocol, ports }) => /^(tcp|all|6)$/i.test(IPProtocol) && (!ports || ports.some(hasPort)));
+}
+
+function coversProbers(range: string): boolean {
+  if (!ipaddr.IPv4.isValidCIDR(range)) return false;
+  const [base, bits] = ipaddr.IPv4.parseCIDR(range);
+  return bits <= PROBERS[1] && PROBERS[0].match(base, bits);
+}

@@ -1,0 +1,142 @@
+import { createHash } from "node:crypto";
+import { badRequest, invalidField, missingField, notFound, tooLarge } from "../../api/errors";
+import type { World } from "../../world";
+import { type Collection, setter } from "../collection";
+import { addressOf } from "../links";
+import { referrersOf } from "../references";
+import type { Backend, BackendBucket, BackendService, Group } from "../resources";
+
+const LONGEST_TTL = 31_622_400;
+const POLICIES = { securityPolicy: ["securityPolicies"], edgeSecurityPolicy: ["securityPolicies"] };
+const SET_EDGE_POLICY = { ...setter("edgeSecurityPolicy", "securityPolicy"), permission: "setSecurityPolicy" };
+const WITH_SERVERLESS = "is not supported for a backend service with Serverless network endpoint groups.";
+
+export const backendServices: Collection<BackendService> = {
+  kind: "backendService",
+  scopes: { global: "backendServices", regions: "regionBackendServices" },
+  editable: true,
+  defaults: {
+    description: "",
+    protocol: "HTTP",
+    port: 80,
+    portName: "http",
+    timeoutSec: 30,
+    sessionAffinity: "NONE",
+    affinityCookieTtlSec: 0,
+    loadBalancingScheme: "EXTERNAL",
+    connectionDraining: { drainingTimeoutSec: 0 },
+    enableCDN: false,
+  },
+  outputOnly: ["securityPolicy", "edgeSecurityPolicy", "usedBy"],
+  references: { ...POLICIES, group: ["instanceGroups", "networkEndpointGroups"], healthChecks: ["healthChecks"] },
+  verbs: { setSecurityPolicy: setter("securityPolicy"), setEdgeSecurityPolicy: SET_EDGE_POLICY },
+  admit(service, { world, before }) {
+    const groups = (service.backends ?? []).map(({ group }) => world.compute.get<Group>(group));
+    if (groups.includes(undefined)) throw missingField("backends.group");
+    checkGroups(service, groups as Group[]);
+    checkPolicies(service, world);
+    if (service.iap?.enabled && service.enableCDN) throw badRequest("IAP and Cloud CDN cannot both be enabled.");
+    const isStaged = before?.externalManagedMigrationState === "TEST_ALL_TRAFFIC";
+    if (before?.loadBalancingScheme === "EXTERNAL" && service.loadBalancingScheme !== "EXTERNAL" && !isStaged) {
+      const why = "The migration state must be TEST_ALL_TRAFFIC before the scheme is changed.";
+      throw invalidField("loadBalancingScheme", service.loadBalancingScheme, why);
+    }
+    const backends = service.backends?.map((each) => ({ balancingMode: "UTILIZATION", capacityScaler: 1, ...each }));
+    return { ...withCdnDefaults(service, service.enableCDN), backends, iap: hashedSecret(service.iap) };
+  },
+  show(service, { compute }) {
+    const users = referrersOf(service.selfLink, compute.all("urlMaps", "targetSslProxies"));
+    return { ...service, usedBy: users.length > 0 ? users.map((reference) => ({ reference })) : undefined };
+  },
+};
+
+export const backendBuckets: Collection<BackendBucket> = {
+  kind: "backendBucket",
+  scopes: { global: "backendBuckets" },
+  editable: true,
+  defaults: { description: "", enableCdn: false },
+  outputOnly: ["edgeSecurityPolicy"],
+  references: POLICIES,
+  verbs: { setEdgeSecurityPolicy: SET_EDGE_POLICY },
+  admit(bucket, { world, before }) {
+    const { bucketName } = bucket;
+    if (!bucketName) throw missingField("bucketName");
+    if (bucketName !== before?.bucketName && !world.buckets.has(bucketName)) throw notFound(bucketName);
+    checkPolicies(bucket, world);
+    return withCdnDefaults(bucket, bucket.enableCdn);
+  },
+  show: (bucket) => ({ ...bucket, fingerprint: undefined }),
+};
+
+function checkGroups(service: BackendService, groups: Group[]): void {
+  const { healthChecks = [], backends = [] } = service;
+  const kinds = new Set(groups.map(kindOf));
+  if (kinds.size > 1) throw invalidField("backends", [...kinds].join(), "Backends of different types cannot be mixed.");
+  if (new Set(groups).size < groups.length) throw invalidField("backends", "", "A group can be a backend only once.");
+  if (healthChecks.length > 1) throw tooLarge("healthChecks", 1, "element(s)", healthChecks.length);
+
+  const [kind] = kinds;
+  if (!kind) return;
+  if (groups[0]?.networkEndpointType === "SERVERLESS") return checkServerless(service, groups);
+  if (kind.startsWith("INTERNET") !== (healthChecks.length === 0)) {
+    const why = healthChecks.length
+      ? "Internet endpoint groups take no health check."
+      : "At least one health check needs to be specified.";
+    throw invalidField("healthChecks", "", why);
+  }
+  const unbalanced = backends.findIndex(({ balancingMode = "UTILIZATION", maxRate, maxRatePerEndpoint }) =>
+    balancingMode === "RATE" ? !maxRate && !maxRatePerEndpoint : balancingMode === "UTILIZATION",
+  );
+  if (kind === "GCE_VM_IP_PORT" && unbalanced >= 0) {
+    const field = `backends[${unbalanced}].balancingMode`;
+    throw invalidField(
+      field,
+      backends[unbalanced]?.balancingMode,
+      "A network endpoint group needs RATE, with a rate, or CONNECTION.",
+    );
+  }
+}
+
+function checkServerless({ healthChecks, timeoutSec, portName }: BackendService, groups: Group[]): void {
+  if (healthChecks) {
+    const why = "A backend service cannot have a healthcheck with Serverless network endpoint group backends.";
+    throw invalidField("healthChecks", "", why);
+  }
+  if (timeoutSec !== 30) throw invalidField("timeoutSec", timeoutSec, `Timeout sec ${WITH_SERVERLESS}`);
+  if (portName !== "http") throw invalidField("portName", portName, `Port name ${WITH_SERVERLESS}`);
+  if (new Set(groups.map(({ selfLink }) => addressOf(selfLink).scope)).size < groups.length) {
+    throw invalidField("backends", "", "Only one serverless network endpoint group per region is allowed.");
+  }
+}
+
+function kindOf(group: Group): string {
+  const serverless = ["cloudRun", "cloudFunction", "appEngine"].find((field) => group[field]);
+  return serverless ?? group.networkEndpointType ?? "instanceGroup";
+}
+
+function checkPolicies(backend: Backend, { compute }: World): void {
+  const wanted = { securityPolicy: "CLOUD_ARMOR", edgeSecurityPolicy: "CLOUD_ARMOR_EDGE" };
+  for (const field of ["securityPolicy", "edgeSecurityPolicy"] as const) {
+    const type = compute.get(backend[field])?.type ?? wanted[field];
+    if (type !== wanted[field])
+      throw invalidField(field, backend[field], `The policy must be of type ${wanted[field]}.`);
+  }
+}
+
+function withCdnDefaults<Kind extends Backend>(backend: Kind, enabled = false): Kind {
+  if (!enabled) return backend;
+  const { cacheMode = "CACHE_ALL_STATIC" } = backend.cdnPolicy ?? {};
+  const ttls = cacheMode === "CACHE_ALL_STATIC" ? { defaultTtl: 3600, maxTtl: 86_400, clientTtl: 3600 } : {};
+  const cdnPolicy = { cacheMode, ...ttls, ...backend.cdnPolicy };
+  const { defaultTtl = 0, maxTtl, clientTtl = 0 } = cdnPolicy;
+  if (Math.max(defaultTtl, clientTtl, maxTtl ?? 0) > LONGEST_TTL || defaultTtl > (maxTtl || LONGEST_TTL)) {
+    throw invalidField("cdnPolicy.defaultTtl", defaultTtl, `It must not exceed maxTtl, nor any TTL ${LONGEST_TTL}.`);
+  }
+  return { ...backend, cdnPolicy };
+}
+
+function hashedSecret(iap: BackendService["iap"]): BackendService["iap"] {
+  if (iap?.oauth2ClientSecret === undefined) return iap;
+  const { oauth2ClientSecret: secret, ...rest } = iap;
+  return { ...rest, oauth2ClientSecretSha256: createHash("sha256").update(secret).digest("hex") };
+}

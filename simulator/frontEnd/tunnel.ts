@@ -1,0 +1,79 @@
+/** The HTTPS_PROXY. It never opens a connection: a tunnel ends at Google's APIs, at a load balancer, or nowhere. */
+import ipaddr from "ipaddr.js";
+import { createServer, type Server } from "node:http";
+import { isIP } from "node:net";
+import type { Duplex } from "node:stream";
+import { createSecureContext, type SecureVersion, TLSSocket } from "node:tls";
+import type { Credential } from "../certificates/authority";
+import type { ForwardingRule, SslPolicy, TargetProxy } from "../compute/resources";
+import type { World } from "../world";
+import { peekServerName } from "./clientHello";
+import { answerRequest } from "./requests";
+import type { Select } from "./selection";
+
+const HANDSHAKE_FAILURE = Buffer.from([0x15, 3, 3, 0, 2, 2, 40]);
+const ESTABLISHED = "HTTP/1.1 200 Connection Established\r\n\r\n";
+const VERSIONS: Record<string, SecureVersion> = { TLS_1_1: "TLSv1.1", TLS_1_2: "TLSv1.2", TLS_1_3: "TLSv1.3" };
+
+/** Makes `server`, which serves the APIs, take CONNECT requests too. */
+export async function acceptTunnels(server: Server, world: World, select: Select): Promise<void> {
+  const google = await world.authority.issue(["*.googleapis.com"], { key: "ec" });
+  const arrivals = new WeakMap<Duplex, ForwardingRule>();
+  const frontEnd = createServer((request, response) =>
+    answerRequest(world, arrivals.get(request.socket) as ForwardingRule, request, response),
+  );
+
+  async function enter(rule: ForwardingRule, socket: Duplex): Promise<void> {
+    let stream = socket;
+    if (!rule.target.includes("/targetHttpProxies/")) {
+      const host = await peekServerName(socket);
+      const edge = world.compute.propagated();
+      const proxy = edge.get<TargetProxy>(rule.target);
+      const credential = proxy && select(proxy, host);
+      if (!credential) return void socket.end(HANDSHAKE_FAILURE).resume();
+      stream = secure(socket, credential, VERSIONS[edge.get<SslPolicy>(proxy.sslPolicy)?.minTlsVersion ?? ""]);
+    }
+    arrivals.set(stream, rule);
+    frontEnd.emit("connection", stream);
+  }
+
+  server.on("connect", ({ url = "" }, socket: Duplex) => {
+    socket.on("error", () => undefined);
+    const [, host = "", port = ""] = /^\[?(.*?)\]?:(\d+)$/.exec(url) ?? [];
+    if (host.endsWith(".googleapis.com") && port === "443") {
+      socket.write(ESTABLISHED);
+      server.emit("connection", secure(socket, google));
+      return;
+    }
+    const rule = ruleAt(world, host, port);
+    if (!rule) return void socket.end("HTTP/1.1 502 Bad Gateway\r\ncontent-length: 0\r\n\r\n").resume();
+    socket.write(ESTABLISHED);
+    enter(rule, socket).catch(() => socket.destroy());
+  });
+}
+
+/** Like a browser, it tries each of a name's addresses. */
+function ruleAt({ compute, dns }: World, host: string, port: string): ForwardingRule | undefined {
+  const addresses = isIP(host) ? [ipaddr.parse(host).toString()] : dns.addresses(host);
+  const listening = compute
+    .propagated()
+    .all<ForwardingRule>("forwardingRules")
+    .filter(({ portRange }) => portRange === `${port}-${port}`);
+  return addresses.flatMap((address) => listening.filter((rule) => rule.IPAddress === address))[0];
+}
+
+/** Without an SSL policy, Google accepts TLS 1.0. */
+function secure(
+  socket: Duplex,
+  { certificate, privateKey }: Credential,
+  minVersion: SecureVersion = "TLSv1",
+): TLSSocket {
+  const secureContext = createSecureContext({
+    cert: certificate,
+    key: privateKey,
+    minVersion,
+    ciphers: "DEFAULT@SECLEVEL=0",
+  });
+  const secured = new TLSSocket(socket, { isServer: true, secureContext });
+  return secured.on("error", () => secured.destroy());
+}
