@@ -11,7 +11,9 @@ import { type Call, Faults } from "./api/faults";
 import { serveApis } from "./api/gateway";
 import { type Assumptions, resolveAssumptions } from "./assumptions";
 import { createCloudRun } from "./backends/cloudRun";
+import { createIap } from "./backends/iap";
 import { createStorage } from "./backends/storage";
+import { type CertificateManager, createCertificateManager } from "./certificateManager";
 import { type Authority, createAuthority } from "./certificates/authority";
 import { Certificates } from "./certificates/controls";
 import { createCompute } from "./compute";
@@ -37,7 +39,7 @@ export { type Assumption, ASSUMPTIONS } from "./assumptions";
 export { googleDelays } from "./delays";
 
 export interface SimulatorOptions {
-  /** Decides IDs, addresses, orders and random faults. @default SIMULATOR_SEED, or else 1 */
+  /** Decides IDs, addresses, orders and random faults. @default 1 */
   readonly seed?: number;
   readonly project?: string;
   readonly delays?: Partial<Delays>;
@@ -54,6 +56,7 @@ export interface Simulator extends Pick<World, "project" | "projects" | "delays"
   readonly cloud: Cloud;
   readonly given: Fixtures;
   readonly certificates: Certificates;
+  readonly certificateManager: CertificateManager;
   readonly authority: Authority;
   readonly faults: Faults;
   readonly identity: Identity;
@@ -66,7 +69,7 @@ export interface Simulator extends Pick<World, "project" | "projects" | "delays"
 }
 
 export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
-  const { project = "demo-project", seed = Number(process.env.SIMULATOR_SEED || 1) } = options;
+  const { project = "demo-project", seed = 1 } = options;
   const assumptions = resolveAssumptions(options.assumptions, process.env.SIMULATOR_FLIP);
   const delays = { ...DEFAULT_DELAYS, ...options.delays };
   const [projects, dns, authority, ticker] = [new Projects(), new PublicDns(), await createAuthority(), startTicker()];
@@ -82,7 +85,9 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
   const { quotas } = projects.add(project);
 
   const compute = createCompute(world);
-  const apis: Api[] = [compute, createCloudDns(world), createCloudRun(world), createStorage(world)];
+  const certificateManager = (world.certificateMaps = createCertificateManager(world));
+  const others = [createCloudDns, createCloudRun, createStorage, createIap].map((create) => create(world));
+  const apis: Api[] = [compute, certificateManager, ...others];
   const cloud = new Cloud(world, apis);
   await cloud.insert("networks", { name: "default" });
   cloud.keep();
@@ -121,6 +126,7 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
     cloud,
     given: new Fixtures(world, cloud),
     certificates,
+    certificateManager,
     fetch: visitor.fetch.bind(visitor),
     traffic: visitor.traffic.bind(visitor),
     until,

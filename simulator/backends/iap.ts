@@ -1,0 +1,29 @@
+/** Who may pass Identity-Aware Proxy. The policies are stored, and no visitor ever signs in. */
+import { type Api, type Json, route, routes } from "../api/api";
+import { ApiError } from "../api/errors";
+import type { World } from "../world";
+import { EMPTY_POLICY, type IamPolicy, nextPolicy } from "./iamPolicy";
+
+const SERVICE = "POST projects/{project}/iap_web/compute/services/{service}";
+
+export function createIap({ compute, projects }: World): Api {
+  const policies = new Map<string, IamPolicy>();
+
+  function idOf({ project, service }: { project: string; service: string }): string {
+    const found = compute.get(`projects/${projects.get(project).id}/global/backendServices/${service}`);
+    if (!found) throw new ApiError(404, "Requested entity was not found.", { status: "NOT_FOUND" });
+    return found.id;
+  }
+  const policyOf = (id: string): IamPolicy => policies.get(id) ?? EMPTY_POLICY;
+
+  return {
+    name: "iap",
+    find: routes(
+      route(`${SERVICE}:getIamPolicy`, "iap.webServices.getIamPolicy", (where) => policyOf(idOf(where))),
+      route(`${SERVICE}:setIamPolicy`, "iap.webServices.setIamPolicy", (where, { body }) => {
+        const id = idOf(where);
+        return policies.set(id, nextPolicy(policyOf(id), body.policy as Json)).get(id);
+      }),
+    ),
+  };
+}
