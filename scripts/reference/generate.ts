@@ -2,6 +2,7 @@ import { globSync } from "node:fs";
 import path from "node:path";
 import { format, resolveConfig } from "prettier";
 import { Application, type DeclarationReflection, TSConfigReader } from "typedoc";
+import { load as loadMissingExports } from "typedoc-plugin-missing-exports";
 import { renderEntryPoints, UNEXPORTED } from "./render";
 
 const ROOT = path.join(__dirname, "..", "..");
@@ -23,7 +24,7 @@ export async function readEntryPoints(): Promise<DeclarationReflection[]> {
     ),
     tsconfig: path.join(ROOT, "scripts", "reference", "tsconfig.json"),
     // Types that the exports mention, and that have no export of their own, go in a module beside them.
-    plugin: ["typedoc-plugin-missing-exports"],
+    plugin: [loadMissingExports],
     internalModule: UNEXPORTED,
     excludeExternals: true,
     excludeInternal: true,
@@ -33,6 +34,7 @@ export async function readEntryPoints(): Promise<DeclarationReflection[]> {
     jsDocCompatibility: false,
     sort: ["source-order" as const],
     logLevel: "Error" as const,
+    readme: "none",
   };
   const project = await (await Application.bootstrapWithPlugins(options, [new TSConfigReader()])).convert();
   if (!project?.children) throw new Error("TypeDoc could not read the package. Run `npm run typecheck`.");
