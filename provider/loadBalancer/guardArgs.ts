@@ -1,6 +1,7 @@
 import { isIP } from "node:net";
 import { UserError } from "../errors";
 import { parseLink } from "../google/links";
+import { duration } from "../input/durations";
 import { deriveName, projectId, resourceName } from "../input/names";
 import { flag, hasUnknown, listOf, objectOf, oneOf, optional, refuse, type Rule, text } from "../input/rules";
 import { canonicalAddress } from "../network/addresses";
@@ -64,4 +65,15 @@ export function checkExistingAddress(args: Record<string, unknown>, project: str
     ipVersion: () => ipVersion,
     listeners: listOf(objectOf({ name: text, port: text }), 2),
   })(args, "");
+}
+
+export interface Ipv6WaitInputs {
+  readonly ipv4: string;
+  readonly ipv6: string;
+  readonly host: string;
+  readonly settleTime?: string;
+}
+
+export function checkIpv6Wait(args: Record<string, unknown>): Ipv6WaitInputs {
+  return objectOf({ ipv4: text, ipv6: text, host: text, settleTime: optional(duration) })(args, "");
 }

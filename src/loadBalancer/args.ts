@@ -119,4 +119,6 @@ export interface HttpsLoadBalancerTransforms
   httpsRuleIpv6?: Transform<gcp.compute.GlobalForwardingRuleArgs>;
   /** The forwarding rule for port 80 on IPv6. */
   httpRuleIpv6?: Transform<gcp.compute.GlobalForwardingRuleArgs>;
+  /** The wait before a live site gets AAAA records. Only its options are of use. */
+  ipv6Wait?: Transform<object>;
 }

@@ -23,7 +23,7 @@ import {
 } from "./parts";
 import { routesRule } from "./routes/check";
 
-const FRONTEND_KINDS = ["urlMap", "redirectMap", "sslPolicy", "httpsProxy", "httpProxy"];
+const FRONTEND_KINDS = ["urlMap", "redirectMap", "sslPolicy", "httpsProxy", "httpProxy", "ipv6Wait"];
 const RULE_KINDS = ["httpsRule", "httpRule", "httpsRuleIpv6", "httpRuleIpv6"];
 const KINDS = [
   ...ADDRESS_KINDS,

@@ -4,8 +4,9 @@ import { refusing } from "../plumbing/inputs";
 import type { HttpsLoadBalancerArgs } from "./args";
 import type { DeclaredBackend } from "./backends/types";
 import { checkArgs } from "./check";
-import { declareAddresses, declareFrontend } from "./frontend";
 import { declareTls } from "./declareTls";
+import { declareAddresses, declareFrontend } from "./frontend";
+import { declareIpv6Wait } from "./ipv6Wait";
 import { addressRecords, coveredNames, type DnsRecord, hostsAreUnknown, hostsOf, ownerOf, Scope, urlOf } from "./parts";
 import { declareRouting, planRouting } from "./routes";
 import type { Tls } from "./tls";
@@ -64,7 +65,8 @@ export class HttpsLoadBalancer extends pulumi.ComponentResource {
     const { urlMap, backends } = declareRouting(scope, routing);
     const tls = declareTls(scope, args, records, addresses);
     const frontend = declareFrontend(scope, args, addresses, urlMap, tls.proxy);
-    const { recordSets, waits } = tls.goLive(frontend.forwardingRules);
+    const ipv6Wait = declareIpv6Wait(scope, args, addresses, records, frontend.forwardingRules);
+    const { recordSets, waits } = tls.goLive([...frontend.forwardingRules, ...ipv6Wait]);
 
     const [ipv4, ipv6] = addresses;
     const ready = [...frontend.forwardingRules, ...recordSets, ...waits].map(({ id }) => id);

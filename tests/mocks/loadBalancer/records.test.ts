@@ -84,10 +84,11 @@ describe("a load balancer's DNS records", () => {
       assert.ok(!m.dependsOn(m.one("RecordSet"), m.one("ManagedCertificate")));
     });
 
-    it("AAAA after its forwarding rules", async () => {
+    it("AAAA after its forwarding rules are served", async () => {
       const m = await deploy({ dns, ipv6: true });
       const record = m.one("RecordSet", "shop-shop.example.com-aaaa");
-      for (const rule of m.all("GlobalForwardingRule")) assert.ok(m.dependsOn(record, rule), rule.name);
+      assert.ok(m.dependsOn(record, m.one("Ipv6Wait")));
+      for (const rule of m.all("GlobalForwardingRule")) assert.ok(m.dependsOn(m.one("Ipv6Wait"), rule), rule.name);
     });
 
     it("A after an uploaded certificate is served", async () => {
