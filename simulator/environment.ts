@@ -34,6 +34,7 @@ export function environmentFor({ project, token, origin, dnsServer, folder }: Ad
     ...Object.fromEntries(Object.entries(proxying).map(([name, value]) => [name.toLowerCase(), value])),
     NODE_EXTRA_CA_CERTS: root,
     SSL_CERT_FILE: root,
+    REQUESTS_CA_BUNDLE: root,
     GCP_HTTPS_DNS_SERVERS: dnsServer,
 
     GOOGLE_PROJECT: project,

@@ -3,6 +3,7 @@ import { type Api, type ApiRequest, type Endpoint, type Json, route, routes } fr
 import type { World } from "../world";
 import type { Collection } from "./collection";
 import { COLLECTIONS } from "./collections";
+import { publicImages } from "./images";
 import { LINK_PREFIX, pathOf, type Place } from "./links";
 import { Operations } from "./operations";
 import { aggregatedList, find, list, show } from "./reads";
@@ -56,7 +57,7 @@ export function createCompute(world: World): Compute {
     const project = world.projects.find(given)?.id ?? given;
     const place = { project, scope: scope ?? "global", collection };
     const kind = place.scope.split("/")[0] as ScopeKind;
-    const address = { ...place, name: decodeURIComponent(name ?? "") };
+    const address = { ...place, name: nameFor(world, collection, decodeURIComponent(name ?? "")) };
 
     if (
       collection === "operations" &&
@@ -85,10 +86,16 @@ export function createCompute(world: World): Compute {
     writes,
     find: routes(
       route("GET projects/{project}", "compute.projects.get", ({ project }) => showProject(world, project)),
+      publicImages,
       findInCollections,
     ),
     leftovers: () => world.compute.paths(),
   };
+}
+
+/** A path may name a resource by its ID. */
+function nameFor({ compute }: World, collection: string, nameOrId: string): string {
+  return (/^\d+$/.test(nameOrId) && compute.all(collection).find(({ id }) => id === nameOrId)?.name) || nameOrId;
 }
 
 function showProject(world: World, idOrNumber: string): Json {

@@ -14,7 +14,7 @@ export interface Address extends Place {
 }
 
 const REFERENCE =
-  /^(?:https?:\/\/[^?]*?\/compute\/\w+\/|\/\/compute\.googleapis\.com\/|\/)?(?:projects\/([^/]+)\/)?(global|(?:regions|zones)\/[^/]+)\/(\w+)\/([^/]+)$/;
+  /^(?:https?:\/\/[^?]*?\/compute\/\w+\/|\/\/compute\.googleapis\.com\/|\/)?(?:projects\/([^/]+)\/)?(global|(?:regions|zones)\/[^/]+)\/(\w+)\/([^/?]+)(?:\?uniqueId=\d+)?$/;
 
 export const folderOf = ({ project, scope, collection }: Place): string => `projects/${project}/${scope}/${collection}`;
 export const pathOf = (address: Address): string => `${folderOf(address)}/${address.name}`;

@@ -18,7 +18,7 @@ const OPERATION_TYPES: Record<string, string> = { setUrlMap: "SetUrlMap", setTar
 
 export const SET_LABELS: Verb<Resource> = {
   changes({ labels, labelFingerprint }, current) {
-    if (labelFingerprint !== current.labelFingerprint) {
+    if (!isSameBytes(labelFingerprint, current.labelFingerprint)) {
       const message = "Labels fingerprint either invalid or resource labels have changed";
       throw new ApiError(412, message, { reason: "conditionNotMet" });
     }
@@ -63,7 +63,7 @@ export class Writes {
     const before = this.ready(address, request);
     const { fingerprint } = request.body;
     const isRequired = address.collection === "targetHttpsProxies" && !request.outsider;
-    if (fingerprint ? fingerprint !== before.fingerprint : isRequired) {
+    if (fingerprint ? !isSameBytes(fingerprint, before.fingerprint) : isRequired) {
       throw new ApiError(412, "Invalid fingerprint.", { reason: "conditionNotMet" });
     }
     const fixed = [...GENERATED, "name", ...(rules.outputOnly ?? [])];
@@ -176,6 +176,11 @@ function settable(body: Json, rules: Collection): Json {
 
 function fingerprintOf(content: unknown): string {
   return createHash("sha256").update(JSON.stringify(content)).digest().toString("base64", 0, 8);
+}
+
+/** gcloud sends a fingerprint back in the URL-safe form of base64. */
+function isSameBytes(a: unknown, b: unknown): boolean {
+  return Buffer.from(String(a), "base64").equals(Buffer.from(String(b), "base64"));
 }
 
 function notReady(address: Address): ApiError {

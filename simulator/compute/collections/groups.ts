@@ -76,7 +76,16 @@ export const instanceGroupManagers: Collection<Manager> = {
   defaults: {
     targetSize: 0,
     listManagedInstancesResults: "PAGELESS",
+    updatePolicy: {
+      type: "OPPORTUNISTIC",
+      minimalAction: "REPLACE",
+      maxSurge: { fixed: 1 },
+      maxUnavailable: { fixed: 1 },
+    },
+    instanceLifecyclePolicy: { forceUpdateOnRepair: "NO", defaultActionOnFailure: "REPAIR" },
+    standbyPolicy: { mode: "MANUAL", initialDelaySec: 0 },
     status: {
+      allInstancesConfig: { effective: true },
       isStable: true,
       versionTarget: { isReached: true },
       stateful: { hasStatefulConfig: false, perInstanceConfigs: { allEffective: true } },
@@ -86,7 +95,14 @@ export const instanceGroupManagers: Collection<Manager> = {
   admit(manager, { address }) {
     const instanceTemplate = manager.versions?.[0]?.instanceTemplate ?? manager.instanceTemplate;
     if (!instanceTemplate) throw missingField("instanceTemplate");
-    return { versions: [{ instanceTemplate }], ...manager, instanceTemplate, instanceGroup: groupLinkOf(address) };
+    const spread = address.scope.startsWith("regions") && { distributionPolicy: { targetShape: "EVEN" } };
+    return {
+      ...spread,
+      versions: [{ instanceTemplate }],
+      ...manager,
+      instanceTemplate,
+      instanceGroup: groupLinkOf(address),
+    };
   },
   show: (manager, { compute }) => ({ ...manager, namedPorts: compute.get(String(manager.instanceGroup))?.namedPorts }),
   users: (manager, { compute }) => referrersOf(String(manager.instanceGroup), compute.all("backendServices")),
