@@ -42,6 +42,16 @@ export function preparePulumi(folder: string, nodeModules = NODE_MODULES): Recor
   };
 }
 
+/** Adds an empty stack to the backend that `preparePulumi` made, as `pulumi stack init` would. Returns its state file. */
+export function createStack(folder: string, project: string, stack: string): string {
+  const backend = path.join(folder, "backend", ".pulumi");
+  const file = path.join(backend, "stacks", project, `${stack}.json`);
+  mkdirSync(path.dirname(file), { recursive: true });
+  writeFileSync(path.join(backend, "meta.yaml"), "version: 1\n");
+  writeFileSync(file, JSON.stringify({ version: 3, checkpoint: { stack: `organization/${project}/${stack}` } }));
+  return file;
+}
+
 /** A complete Pulumi looks beside itself first, so it never runs the two stand-ins. */
 function installPlugins(plugins: string, nodeModules: string): void {
   const install = (kind: string, name: string, script: string, version = "0.0.0"): void => {

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import YAML from "yaml";
-import { NODE_MODULES, preparePulumi, pulumiPath } from "../../simulator/plugins/environment";
+import { createStack, NODE_MODULES, preparePulumi, pulumiPath } from "../../simulator/plugins/environment";
 import { ROOT } from "../../simulator/plugins/toolchain";
 import { Command, endDescendants, type Environment } from "./command";
 import { type Deployment, type Result, type StateResource, readSteps } from "./results";
@@ -48,6 +48,7 @@ export class Stack {
 
   private readonly root = fs.mkdtempSync(path.join(fs.realpathSync(tmpdir()), "stack-"));
   private readonly cliPath = pulumiPath();
+  private readonly stateFile: string;
   private readonly baseEnv: Environment;
   private readonly secrets: Record<string, unknown> = {};
 
@@ -58,10 +59,7 @@ export class Stack {
       ...preparePulumi(this.root, path.join(this.folder, "node_modules")),
       PULUMI_DEBUG_COMMANDS: "true",
     };
-    // What `pulumi stack init` would write, without the cost of a command.
-    const checkpoint = { stack: `organization/${this.project}/${name}` };
-    write(path.join(this.root, "backend", ".pulumi", "meta.yaml"), "version: 1\n");
-    write(this.stateFile, JSON.stringify({ version: 3, checkpoint }));
+    this.stateFile = createStack(this.root, this.project, name);
   }
 
   up = (...flags: string[]) => this.start("up", ...flags).result;
@@ -181,8 +179,8 @@ export class Stack {
     } else {
       const runtime = { name: "nodejs", options: { typescript: false } };
       write(path.join(folder, "Pulumi.yaml"), YAML.stringify({ name: "test", runtime }));
-      write(path.join(folder, "package.json"), "{}");
     }
+    write(path.join(folder, "package.json"), "{}");
     fs.symlinkSync(NODE_MODULES, path.join(folder, "node_modules"));
     return folder;
   }
@@ -208,10 +206,6 @@ export class Stack {
 
   private get settingsFile(): string {
     return path.join(this.folder, `Pulumi.${this.name}.yaml`);
-  }
-
-  private get stateFile(): string {
-    return path.join(this.root, "backend", ".pulumi", "stacks", this.project, `${this.name}.json`);
   }
 }
 

@@ -1,11 +1,8 @@
-import { startSimulator } from "../../simulator";
+import { type Simulator, type SimulatorOptions, startSimulator } from "../../simulator";
 import { Stack, type StackOptions } from "./pulumiStack";
 
 export type { Running, Stack, StackOptions } from "./pulumiStack";
 export type { Result, Step } from "./results";
-
-type Simulator = Awaited<ReturnType<typeof startSimulator>>;
-type SimulatorOptions = NonNullable<Parameters<typeof startSimulator>[0]>;
 
 export interface WorldOptions extends SimulatorOptions {
   /** Keeps one simulator and its stacks for the whole `describe`, whose tests then tell one story in order. */
@@ -21,19 +18,18 @@ const TEN_MINUTES = 600_000;
 
 /**
  * Gives each test of a `describe` a new simulator, and stacks that point at it. A failed test prints its seed and what
- * each command said. `TEST_SEED` replays a seed, and `TEST_VERBOSE` shows the CLI's output as it comes.
+ * each command said. `SIMULATOR_SEED` replays a seed, and `TEST_VERBOSE` shows the CLI's output as it comes.
  */
 export function useSimulator(suite: Mocha.Suite, { shared = false, ...options }: WorldOptions = {}): World {
-  const seed = Number(process.env.TEST_SEED ?? options.seed ?? 1);
   let sim: Simulator | undefined;
   let stacks: Stack[] = [];
 
   suite.timeout(TEN_MINUTES);
   suite[shared ? "beforeAll" : "beforeEach"]("start the simulator", async () => {
-    sim = await startSimulator({ ...options, seed });
+    sim = await startSimulator(options);
   });
   suite.afterEach("report a failure", function () {
-    if (this.currentTest?.state === "failed") console.error(transcript(this.currentTest.title, seed, stacks));
+    if (this.currentTest?.state === "failed") console.error(transcript(this.currentTest.title, sim?.seed, stacks));
   });
   suite[shared ? "afterAll" : "afterEach"]("stop the simulator", async () => {
     await Promise.all(stacks.map((stack) => stack.dispose()));
@@ -54,9 +50,9 @@ export function useSimulator(suite: Mocha.Suite, { shared = false, ...options }:
   };
 }
 
-function transcript(title: string, seed: number, stacks: readonly Stack[]): string {
+function transcript(title: string, seed: number | undefined, stacks: readonly Stack[]): string {
   const commands = stacks.flatMap(({ name, history }) =>
     history.map(({ args, command }) => `$ pulumi ${args.join(" ")}   # stack ${name}\n${command.output}`),
   );
-  return [`\n"${title}" failed with TEST_SEED=${seed}`, ...commands].join("\n");
+  return [`\n"${title}" failed with SIMULATOR_SEED=${seed}`, ...commands].join("\n");
 }
