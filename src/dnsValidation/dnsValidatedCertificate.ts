@@ -164,8 +164,9 @@ export class DnsValidatedCertificate extends pulumi.ComponentResource {
       }),
     );
 
-    this.id = active.certificate;
-    this.name = active.certificate.apply(lastSegment);
+    // Pulumi orders deletions by direct dependencies, and an entry has to go before the certificate that it lists.
+    this.id = pulumi.all([active.certificate, this.certificate.id]).apply(([issued]) => issued);
+    this.name = this.id.apply(lastSegment);
     this.domains = pulumi.output(domains);
     this.plainDomains = domains;
     this.project = scope.project;

@@ -35,6 +35,7 @@ describe("DnsValidatedCertificate", () => {
     assert.ok(dependsOn(one("Certificate"), one("RecordSet")));
     assert.ok(dependsOn(one("RecordSet"), one("DnsRecordGuard")));
     assert.ok(dependsOn(one("CertificateMapEntry"), one("ActiveDnsCertificate")));
+    assert.ok(one("CertificateMapEntry").dependencies.includes(one("Certificate").urn), "or both are deleted at once");
   });
 
   it("lets another DNS provider take the records while the certificate is stuck", async () => {

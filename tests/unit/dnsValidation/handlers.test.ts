@@ -1,0 +1,210 @@
+import assert from "node:assert/strict";
+import { setTimeout } from "node:timers/promises";
+import { handlers } from "../../../provider/engine/dnsValidation";
+import { connect } from "../../../provider/google/connect";
+import { createResolver } from "../../../provider/network/resolver";
+import { givenManagerCertificate, givenMap } from "../../support/dnsValidation";
+import { useSimulator } from "../../support/stack";
+
+describe("the waits and guards of DNS validation", function () {
+  const world = useSimulator(this, { delays: { validation: 0, retry: 0, issue: 0, serve: 0, propagation: 0 } });
+  let said: string[];
+  let services;
+
+  beforeEach(() => {
+    const { sim } = world;
+    said = [];
+    const say = (level) => (message) => said.push(`${level}: ${message}`);
+    // Time moves only when the code sleeps, so a busy machine cannot run a timeout down.
+    let now = Date.now();
+    services = {
+      google: connect({}, sim.project, { env: sim.env }),
+      resolver: createResolver(sim.env),
+      clock: { now: () => now, sleep: (duration) => setTimeout(10).then(() => void (now += duration)) },
+      reporter: { status: say("status"), info: say("info"), warn: say("warning") },
+      handshake: (address, host) =>
+        sim.fetch(`https://${host}/`, { address, insecure: true }).then(
+          ({ certificate }) => ({ kind: "served", certificate }),
+          ({ message }) => ({ kind: "failed", reason: message }),
+        ),
+    };
+  });
+
+  const checked = (kind, args) => ({
+    ...handlers[kind].check(args, world.sim.project),
+    project: world.sim.project,
+    resourceUrn: "urn:it's",
+  });
+  const create = (kind, args) => handlers[kind].create(checked(kind, args), services);
+  const update = (kind, saved, args) => handlers[kind].update(saved, checked(kind, args), services);
+  const diff = (kind, { state }, args) =>
+    handlers[kind].diff({ ...state, project: world.sim.project }, checked(kind, args), services.reporter);
+  const pending = async (name, domains) => {
+    const id = await givenManagerCertificate(world.sim, name, domains, false);
+    await world.sim.until(() => world.sim.certificateManager.list("certificates").at(-1).managed.provisioningIssue);
+    return id;
+  };
+  const issued = async (name, domains) => {
+    const id = await givenManagerCertificate(world.sim, name, domains);
+    await world.sim.until(() => world.sim.certificateManager.list("certificates").at(-1).expireTime);
+    return id;
+  };
+  const classicSite = async (...domains) => {
+    const { address } = await world.sim.given.site("site", { domains });
+    await world.sim.until(() => world.sim.fetch(`https://${domains[0]}/`).catch(() => undefined));
+    return address;
+  };
+  const attachedMap = () => world.sim.cloud.get("targetHttpsProxies", "site").certificateMap;
+
+  describe("the wait for a certificate", () => {
+    const kind = "ActiveDnsCertificate";
+
+    it("warns once of a missing record, and names the domain and the record at the timeout", async () => {
+      const certificate = await pending("c", ["*.example.com"]);
+      const message =
+        /after 2m.*\*.example.com: FAILED \(CONFIG\).*VALIDATION_RECORD_MISSING.*_acme-challenge.example.com.*goes on waiting/s;
+      await assert.rejects(create(kind, { certificate, issuance: "1", timeout: "2m" }), message);
+      assert.equal(said.filter((line) => line.startsWith("warning: VALIDATION_RECORD_MISSING")).length, 1);
+    });
+
+    it("with wait off, waits only for a certificate that takes over a host", async () => {
+      const args = { issuance: "2", wait: false, timeout: "1s" };
+      const saved = await create(kind, { ...args, certificate: await issued("old", ["*.example.com"]) });
+      const other = await update(kind, saved, { ...args, certificate: await pending("other", ["example.org"]) });
+      assert.equal(other.status, "PROVISIONING");
+      await assert.rejects(
+        update(kind, saved, { ...args, certificate: await pending("heir", ["a.example.com"]) }),
+        /Timed out/,
+      );
+    });
+
+    it("has work to do when wait is turned on, and none for another timeout", async () => {
+      const args = { certificate: await pending("c", ["example.com"]), issuance: "1", wait: false };
+      const saved = await create(kind, args);
+      assert.equal(diff(kind, saved, { ...args, timeout: "1h" }).changed, false);
+      assert.equal(diff(kind, saved, { ...args, wait: true }).changed, true);
+    });
+
+    it("takes a renewal for no fault, and warns at a refresh that the record has gone", async () => {
+      const args = { certificate: await issued("c", ["example.com"]), issuance: "1" };
+      const saved = await create(kind, args);
+      world.sim.certificateManager.hold("example.com");
+      world.sim.certificateManager.list("certificates")[0].managed.state = "PROVISIONING";
+      world.sim.dns.remove("_acme-challenge.example.com");
+      const state = await handlers[kind].read(saved, services);
+      assert.equal(diff(kind, { state }, args).changed, false);
+      assert.match(said.join("\n"), /warning: VALIDATION_RECORD_MISSING/);
+    });
+  });
+
+  describe("an issuance", () => {
+    const kind = "DnsCertificateIssuance";
+    const args = { domains: ["a.example.com", "b.example.com"], stem: "My_Site" };
+
+    it("is replaced for other domains or reissue, never for spelling or a new logical name", async () => {
+      const saved = await create(kind, args);
+      assert.match(saved.id, /^my-site-([0-9a-f]{8})\/\1$/);
+      assert.deepEqual(diff(kind, saved, { domains: ["B.example.com.", "a.example.com"], stem: "x" }).replaces, []);
+      assert.deepEqual(diff(kind, saved, { ...args, domains: ["a.example.com"] }).replaces, ["domains"]);
+      assert.deepEqual(diff(kind, saved, { ...args, reissue: "2" }).replaces, ["reissue"]);
+    });
+
+    it("refuses a fixed name while a map uses it", async () => {
+      const certificate = await issued("fixed", ["a.example.com"]);
+      await create(kind, { ...args, name: "fixed" });
+      await givenMap(world.sim, "m", { PRIMARY: certificate });
+      await assert.rejects(create(kind, { ...args, name: "fixed" }), /in use by "entry-0".*Give it another name/);
+    });
+  });
+
+  it("holds entries back for a newcomer that shares a host, and for no other", async () => {
+    const old = await issued("old", ["shop.example.com"]);
+    const saved = await create("MapEntryHandover", { certificates: [old] });
+    const swap = (...certificates) => update("MapEntryHandover", saved, { certificates, timeout: "1s" });
+    await swap(old, await pending("other", ["example.org"]));
+    await assert.rejects(swap(await pending("heir", ["*.example.com"])), /Timed out after 1s waiting for "heir"/);
+    await assert.rejects(swap("absent"), /has no certificate "absent"/);
+  });
+
+  describe("the gate", () => {
+    const pass = (map, more = {}) =>
+      create("CertificateMapGate", { map, proxy: "site", timeout: "5s", settleTime: "1m", ...more });
+
+    it("names a map that does not exist", () => assert.rejects(pass("absent"), /has no certificate map "absent"/));
+
+    it("refuses a host whose own entry hides the wildcard that would cover it", async () => {
+      const entries = {
+        "*.example.com": await issued("wild", ["*.example.com"]),
+        "a.example.com": await issued("org", ["example.org"]),
+      };
+      const map = await givenMap(world.sim, "m", entries);
+      const hosts = ["a.example.com", "b.example.com", "c.b.example.com"];
+      await assert.rejects(pass(map, { hosts }), /has no certificate for a.example.com, c.b.example.com\./);
+    });
+
+    it("attaches no map to a live proxy while its certificate is not issued", async () => {
+      await classicSite("example.com");
+      const map = await givenMap(world.sim, "m", { PRIMARY: await pending("c", ["example.com"]) });
+      await assert.rejects(pass(map), /Timed out after 5s waiting for "c"/);
+      assert.equal(attachedMap(), undefined);
+    });
+
+    it("attaches no map to a live proxy while an entry is on its way", async () => {
+      await classicSite("example.com");
+      const certificate = await issued("c", ["example.com"]);
+      world.sim.delays.propagation = 3_600_000;
+      await assert.rejects(
+        pass(await givenMap(world.sim, "m", { PRIMARY: certificate })),
+        /example.com are still PENDING/,
+      );
+      assert.equal(attachedMap(), undefined);
+    });
+
+    it("takes the map off again when TLS fails with it", async () => {
+      await classicSite("example.com");
+      const map = await givenMap(world.sim, "m", { PRIMARY: await issued("c", ["example.com"]) });
+      const { handshake } = services;
+      services.handshake = async (...args) =>
+        attachedMap() ? { kind: "failed", reason: "alert" } : handshake(...args);
+      await assert.rejects(pass(map), /TLS for example.com failed at .* is back on the certificates that it had/);
+      assert.equal(attachedMap(), undefined);
+    });
+
+    it("keeps the old certificates for the whole settleTime when it cannot look", async () => {
+      await classicSite("example.com");
+      const map = await givenMap(world.sim, "m", { PRIMARY: await issued("c", ["example.com"]) });
+      services.handshake = async () => ({ kind: "unreachable", reason: "firewall" });
+      const start = services.clock.now();
+      await pass(map);
+      assert.ok(services.clock.now() - start >= 60_000);
+      assert.equal(attachedMap(), `//certificatemanager.googleapis.com/${map}`);
+    });
+
+    it("finds the proxy under its first name after the component was renamed", async () => {
+      await classicSite("example.com");
+      const map = await givenMap(world.sim, "m", { PRIMARY: await issued("c", ["example.org"]) });
+      const saved = await pass(undefined);
+      await assert.rejects(update("CertificateMapGate", saved, { map, proxy: "renamed" }), /serves example.com, which/);
+    });
+
+    it("quotes the URN in the command that leaves a map", async () => {
+      const saved = await pass(await givenMap(world.sim, "m", {}));
+      assert.throws(
+        () => diff("CertificateMapGate", saved, {}),
+        ({ message }) => message.endsWith(`--replace 'urn:it'\\''s'`),
+      );
+    });
+  });
+
+  it("fails before live traffic goes to an address that does not serve the map, and only warns otherwise", async () => {
+    const addresses = [await classicSite("example.com")];
+    const map = await givenMap(world.sim, "m", { PRIMARY: await issued("c", ["example.com"]) });
+    const args = { map, hosts: [], addresses, timeout: "10s", settleTime: "2s" };
+    await create("ServedCertificateMap", args);
+    assert.match(said.at(-1), /^warning: .* after 2s .* answered for example.com with another certificate/);
+    await assert.rejects(
+      create("ServedCertificateMap", { ...args, takesTraffic: true }),
+      /after 10s .* DNS was left as it is/,
+    );
+  });
+});
