@@ -4,11 +4,12 @@ import { messageOf } from "../errors";
 import { batched, cached } from "../google/batch";
 import { certificateManager, type ManagerCertificate } from "../google/certificateManager";
 import type { Certificate, Google } from "../google/types";
+import { SECOND } from "../time";
 import { examiner } from "./checks";
 import { type Finding, notChecked } from "./finding";
 import { gather, type Sources } from "./gather";
 import { attempt } from "./gather/attempt";
-import { fromCompute, fromManager, isPending, type Subject } from "./subject";
+import { fromCompute, fromManager, type Subject } from "./subject";
 
 interface Question {
   readonly subject: Subject;
@@ -17,6 +18,9 @@ interface Question {
 }
 
 type Examine = (subject: Subject) => Finding[];
+
+/** A wait does not poll while it diagnoses, so a domain whose servers are silent must not hold it for long. */
+const DNS_TIME = 20 * SECOND;
 
 const batches = new WeakMap<Google, (question: Question) => Promise<Examine>>();
 
@@ -50,12 +54,12 @@ async function answer(batch: Set<Question>): Promise<Examine> {
   const [{ sources }] = questions as [Question];
   const { google } = sources;
   const subjects = questions.map(({ subject }) => subject);
-  const mayHaveRivals = (api: Subject["api"]): boolean => subjects.some((each) => each.api === api && isPending(each));
+  const asksOf = (api: Subject["api"]): boolean => subjects.some((subject) => subject.api === api);
   const [computed = [], managed = []] = await Promise.all([
-    mayHaveRivals("compute") ? attempt(() => google.compute.listCertificates()) : [],
-    mayHaveRivals("certificatemanager") ? attempt(certificateManager(google).listCertificates) : [],
+    asksOf("compute") ? attempt(() => google.compute.listCertificates()) : [],
+    asksOf("certificatemanager") ? attempt(certificateManager(google).listCertificates) : [],
   ]);
   const all = [...computed.map(fromCompute), ...managed.map(fromManager)];
   const kubeconfig = questions.find((question) => question.kubeconfig)?.kubeconfig;
-  return examiner(await gather({ subjects, all, kubeconfig }, sources));
+  return examiner(await gather({ subjects, all, kubeconfig }, sources, DNS_TIME));
 }

@@ -14,6 +14,8 @@ export interface Cloud {
   readonly authorizations: ReadonlyMap<string, DnsAuthorization>;
   /** The Ingress that has each name under `networking.gke.io/managed-certificates`, where a cluster was read. */
   readonly annotated: ReadonlyMap<string, GkeOwner>;
+  /** The names that each Compute certificate covers. */
+  readonly coverage: ReadonlyMap<string, readonly string[]>;
   /** The certificates that Google is still working on, under each of their domains. */
   readonly pending: ReadonlyMap<string, readonly Subject[]>;
   /** Why a source could not be read. Its part of the snapshot is then empty, which proves nothing. */

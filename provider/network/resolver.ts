@@ -42,8 +42,9 @@ function resolverAt(servers: string[]): NodeResolver {
   const dns = new NodeResolver({ timeout: 2 * SECOND, tries: 2 });
   if (servers.length === 0) return dns;
   try {
-    // Node aborts the process, and does not throw, on port 0.
-    if (servers.some((server) => /^(?:[^:]*|\[.*\]):0+$/.test(server))) throw new RangeError();
+    // Node does not throw on a bad port: it aborts the process on 0, and wraps one that is too high.
+    const ports = servers.map((server) => Number(/^(?:[^:]*|\[.*\]):(\d+)$/.exec(server)?.[1] ?? 53));
+    if (ports.some((port) => port < 1 || port > 65535)) throw new RangeError();
     dns.setServers(servers.map((server) => server.replace(/^localhost\b/i, "127.0.0.1")));
     return dns;
   } catch {

@@ -1,11 +1,12 @@
 import { createRequire } from "node:module";
 import { audit, type Report, takeInventory } from "../../provider/diagnosis/audit";
 import { isError, isFault } from "../../provider/diagnosis/finding";
+import { isPending } from "../../provider/diagnosis/subject";
 import { messageOf } from "../../provider/errors";
 import { connect } from "../../provider/google/connect";
 import { createResolver } from "../../provider/network/resolver";
-import { printable } from "../../provider/text";
-import { systemClock } from "../../provider/time";
+import { listed, printable } from "../../provider/text";
+import { formatDuration, systemClock } from "../../provider/time";
 import { asJson } from "./json";
 import { type DoctorOptions, HELP, parseOptions } from "./options";
 import { asText } from "./text";
@@ -36,7 +37,7 @@ export async function run(args: readonly string[], terminal: Terminal): Promise<
     terminal.stdout.write(options === "help" ? HELP : `${version}\n`);
     return EXIT.healthy;
   } catch (error) {
-    terminal.stderr.write(`gcp-https: ${printable(messageOf(error))}\n`);
+    terminal.stderr.write(errorLine(messageOf(error)));
     return EXIT.couldNotLook;
   }
 }
@@ -56,7 +57,18 @@ async function doctor(options: DoctorOptions, { env, stdout, stderr }: Terminal)
   else if (!options.watch) show(report);
 
   const findings = [...report.findings, ...report.certificates.flatMap((each) => each.findings)];
-  const unfinished = options.watch && report.certificates.some(({ subject }) => !subject.issued);
-  if (unfinished || findings.some(options.strict ? isFault : isError)) return EXIT.problems;
+  const late = options.watch ? report.certificates.map(({ subject }) => subject).filter(isPending) : [];
+  if (late.length > 0) {
+    const names = `${listed(
+      late.map(({ name }) => name),
+      3,
+    )} ${late.length > 1 ? "are" : "is"}`;
+    stderr.write(errorLine(`Stopped watching after ${formatDuration(options.timeout)}: ${names} not ACTIVE yet.`));
+  }
+  if (late.length > 0 || findings.some(options.strict ? isFault : isError)) return EXIT.problems;
   return report.complete ? EXIT.healthy : EXIT.couldNotLook;
+}
+
+function errorLine(message: string): string {
+  return `gcp-https: ${printable(message)}\n`;
 }

@@ -43,7 +43,8 @@ function certificateLines({ subject, chains, findings }: CertificateReport, pain
 function chainLines({ domain, status, steps }: Chain, paint: Paint): string[] {
   const mark = (state: keyof typeof MARKS): string => paint(MARKS[state][0], MARKS[state][1]);
   if (steps.every(({ state }) => state === "ok")) {
-    return [`${mark("ok")} ${paint([domain, ...steps.map(({ value }) => value)].join(" → "))}`];
+    const links = steps.map(({ link, value }) => (link === "DNS" || link === "address" ? value : `${link} ${value}`));
+    return [`${mark("ok")} ${paint([domain, ...links].join(" → "))}`];
   }
   return [
     paint(`${domain}  ${status}`),

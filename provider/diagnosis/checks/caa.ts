@@ -1,10 +1,11 @@
 /** Whether the domain's CAA records (RFC 8659, and RFC 8657 for parameters) let Google's CAs issue. */
 
 import type { CaaRecord } from "../../network/types";
-import { listed } from "../../text";
+import { listed, printable } from "../../text";
 import { type Finding, finding, notChecked } from "../finding";
 import type { CaaView, Snapshot } from "../snapshot";
 import { domainsToValidate, type Subject, withoutWildcard } from "../subject";
+import { groupBy } from "../topology";
 import { servfail } from "./dns";
 
 const GOOGLE = "pki.goog";
@@ -16,13 +17,22 @@ const METHODS = { "load-balancer": ["http-01", "tls-alpn-01"], dns: ["dns-01", "
 type Permission = "allowed" | "bound" | "forbidden";
 
 export function checkCaa(subject: Subject, snapshot: Snapshot): Finding[] {
-  const findings = domainsToValidate(subject).flatMap((domain) => {
+  const verdicts = domainsToValidate(subject).flatMap((domain) => {
     const view = snapshot.caa.get(withoutWildcard(domain));
     const found = view && judge(subject, domain, view, issuersOf(subject, domain, snapshot));
-    return found ? [{ found, key: `${found.code} ${view.at} ${domain.startsWith("*.")}` }] : [];
+    return found ? [{ found, domain, cause: `${found.code} ${view.at} ${found.fix}` }] : [];
   });
   // A hundred domains under one set of records have one cause.
-  return [...new Map(findings.reverse().map(({ key, found }) => [key, found])).values()].reverse();
+  return [...groupBy(verdicts, ({ cause }) => cause).values()].flatMap(([first, ...rest]) => {
+    const others =
+      rest.length > 0
+        ? ` The same holds for ${listed(
+            rest.map(({ domain }) => domain),
+            3,
+          )}.`
+        : "";
+    return first ? [{ ...first.found, message: first.found.message + printable(others) }] : [];
+  });
 }
 
 /** Only Let's Encrypt issues for international names, and only Google's own CA for per-project authorizations. */
@@ -74,7 +84,7 @@ function judge(subject: Subject, domain: string, view: CaaView, issuers: string[
 }
 
 /** Records add up: one that allows is enough, and with none of this tag every CA is allowed. */
-export function permissionOf(issuer: string, rules: readonly CaaRecord[], methods: readonly string[]): Permission {
+function permissionOf(issuer: string, rules: readonly CaaRecord[], methods: readonly string[]): Permission {
   const permissions = rules.map(({ value }): Permission => {
     const [name, ...parts] = value.split(";").map((part) => part.trim().toLowerCase());
     const pairs = parts.filter(Boolean).map((part) => /^([a-z0-9-]+)[ \t]*=[ \t]*(\S*)$/.exec(part));

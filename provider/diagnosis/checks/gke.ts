@@ -1,7 +1,7 @@
 /** What the checks say when a load balancer is GKE's, whose controller undoes any direct edit. */
 
 import { describeOwner, type GkeOwner } from "../../gke/owner";
-import { PRE_SHARED_ANNOTATION, PRE_SHARED_OPTION } from "../../gke/preShared";
+import { joinNames, PRE_SHARED_ANNOTATION, PRE_SHARED_OPTION } from "../../gke/preShared";
 import { command, type Finding, finding } from "../finding";
 import type { Subject } from "../subject";
 
@@ -11,9 +11,12 @@ export const ANNOTATION_HINT =
   `A Compute certificate belongs under ${PRE_SHARED_ANNOTATION}. ` +
   `${MANAGED_ANNOTATION} takes only GKE's ManagedCertificate objects, and ignores it.`;
 
+const FROM_OBJECT = /^mcrt-[0-9a-f]{8}-/;
+const FROM_SECRET = /^k8s(2-cr|-ssl)-/;
+
 /** Whether one of GKE's controllers made it: for a ManagedCertificate object, or from a TLS secret. */
 export function isFromGke({ api, name }: Subject): boolean {
-  return api === "compute" && /^(mcrt-[0-9a-f]{8}-|k8s2-cr-|k8s-ssl-)/.test(name);
+  return api === "compute" && (FROM_OBJECT.test(name) || FROM_SECRET.test(name));
 }
 
 export function attachThrough(owner: GkeOwner, subject: Subject): string[] {
@@ -23,7 +26,8 @@ export function attachThrough(owner: GkeOwner, subject: Subject): string[] {
   if (owner.kind === "Gateway") {
     return [`Add ${name} to ${PRE_SHARED_OPTION}, in the listener's TLS options on ${describeOwner(owner)}.`];
   }
-  const annotation = `${PRE_SHARED_ANNOTATION}=${[...owner.proxy.certificates, name].sort().join(",")}`;
+  const shared = owner.proxy.certificates.filter((each) => !FROM_SECRET.test(each));
+  const annotation = `${PRE_SHARED_ANNOTATION}=${joinNames([...shared, name])}`;
   return [
     `${ANNOTATION_HINT} Change the manifest, or run:`,
     command`kubectl annotate ingress ${owner.name} --namespace ${owner.namespace} --overwrite ${annotation}`,

@@ -55,6 +55,7 @@ export async function gatherCloud({ subjects, all, kubeconfig }: Scope, google: 
     topology,
     authorizations: new Map(authorizations.map((authorization) => [authorization.name, authorization])),
     annotated,
+    coverage: new Map(all.flatMap(({ api, name, domains }) => (api === "compute" ? [[name, domains]] : []))),
     pending: new Map(byDomain.map(([domain, group]) => [domain, group.map(({ subject }) => subject)])),
     unread,
   };

@@ -12,10 +12,18 @@ export type Sources = Pick<Services, "google" | "resolver" | "clock">;
 
 const MOST_NAMES_AT_ONCE = 8;
 
-/** Reads all that the checks need for these certificates. It only reads, and it never rejects. */
-export async function gather(scope: Scope, { google, resolver, clock }: Sources): Promise<Snapshot> {
+/**
+ * Reads all that the checks need for these certificates. It only reads, and it never rejects.
+ * @param dnsTime After this long, the lookups that are left count as failed.
+ */
+export async function gather(
+  scope: Scope,
+  { google, resolver, clock }: Sources,
+  dnsTime = Infinity,
+): Promise<Snapshot> {
   const cloud = await gatherCloud(scope, google);
-  const dns = new PublicDns(resolver);
+  const deadline = clock.now() + dnsTime;
+  const dns = new PublicDns(resolver, () => clock.now() > deadline);
   const cloudDns = new CloudDns(google, dns);
   const limit = pLimit(MOST_NAMES_AT_ONCE);
   const subjects = [...new Set(scope.subjects.flatMap((subject) => [subject, ...rivalsOf(subject, cloud)]))];
@@ -23,7 +31,7 @@ export async function gather(scope: Scope, { google, resolver, clock }: Sources)
   const resolutions = new Map<string, Resolution>();
   const clues = new Map<string, Clues>();
   const needs = subjects.flatMap((subject) => needsOf(subject, cloud));
-  await limit.map(needs, async (need) => {
+  const resolving = limit.map(needs, async (need) => {
     const resolution = await dns.resolve(need);
     resolutions.set(keyOfNeed(need), resolution);
     if (need.values.length === 0 || resolution.failure?.servfail === false || meets(need, resolution, cloud)) return;
@@ -33,6 +41,6 @@ export async function gather(scope: Scope, { google, resolver, clock }: Sources)
 
   const caa = new Map<string, CaaView>();
   const domains = new Set(subjects.flatMap(domainsToValidate).map(withoutWildcard));
-  await limit.map(domains, async (domain) => caa.set(domain, await dns.caaOf(domain)));
+  await Promise.all([resolving, limit.map(domains, async (domain) => caa.set(domain, await dns.caaOf(domain)))]);
   return { ...cloud, now: clock.now(), resolutions, clues, caa };
 }

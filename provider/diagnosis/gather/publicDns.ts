@@ -13,7 +13,10 @@ export class PublicDns {
   private answers = 0;
   private readonly failures: Lookup<never>[] = [];
 
-  constructor(private readonly resolver: Resolver) {}
+  constructor(
+    private readonly resolver: Resolver,
+    private readonly isOutOfTime: () => boolean,
+  ) {}
 
   lookUp<Type extends keyof RecordTypes>(name: string, type: Type): Promise<Lookup<RecordTypes[Type]>> {
     return cached(this.asked, `${type} ${name}`, () => this.ask(name, type)) as Promise<Lookup<RecordTypes[Type]>>;
@@ -72,6 +75,7 @@ export class PublicDns {
   private async ask(name: string, type: keyof RecordTypes): Promise<Lookup<unknown>> {
     const lastStraw = this.failures[MOST_SILENCE];
     if (lastStraw && this.answers === 0) return lastStraw;
+    if (this.isOutOfTime()) return { kind: "failed", reason: "no time was left" };
     let lookup = await this.resolver.lookUp(name, type);
     // One SERVFAIL may be a resolver's hiccup.
     if (lookup.kind === "servfail") lookup = await this.resolver.lookUp(name, type);
