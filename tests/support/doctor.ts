@@ -1,13 +1,16 @@
+import { connect } from "../../provider/google/connect";
+import { createResolver } from "../../provider/network/resolver";
+import { systemClock } from "../../provider/time";
 import { run } from "../../src/cli/run";
 
 /** Runs `gcp-https` in this process, with only the given environment. */
-export async function gcpHttps(args: string[], env = {}, { isTTY = false, onOutput = (_text: string) => {} } = {}) {
+export async function gcpHttps(args: string[], env = {}, { isTTY = false, onOutput = undefined } = {}) {
   const said = { stdout: "", stderr: "" };
   const stream = (name) => ({
     isTTY,
     write(text) {
       said[name] += text;
-      onOutput(text);
+      onOutput?.(text);
     },
   });
   const status = await run(args, { env, stdout: stream("stdout"), stderr: stream("stderr") });
@@ -23,4 +26,10 @@ export async function doctorJson(args: string[], env) {
   const faults = Object.fromEntries(report.certificates.map(({ name, findings }) => [name, codes(findings)]));
   const findingsOf = (name) => report.certificates.find((each) => each.name === name).findings;
   return { status, report, faults, findingsOf };
+}
+
+/** What diagnosis reads from, pointed at a simulator. */
+export function sourcesFor(sim) {
+  const google = connect({}, sim.project, { env: sim.env, attempts: 2 });
+  return { google, resolver: createResolver(sim.env), clock: systemClock };
 }
