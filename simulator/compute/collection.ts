@@ -18,7 +18,7 @@ export interface Verb<Kind extends Resource> {
   /** Where it is not the verb's own name. */
   readonly permission?: string;
   /** The fields to change. Null clears one. */
-  changes(body: Json, current: Kind): Json;
+  changes(body: Json, current: Kind, query: URLSearchParams): Json;
 }
 
 /** What sets one kind of Compute resource apart from the others. */

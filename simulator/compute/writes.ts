@@ -14,7 +14,14 @@ import type { Resource } from "./resources";
 const NAME = "(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)";
 const GENERATED = ["kind", "id", "creationTimestamp", "selfLink", "selfLinkWithId", "region", "zone"];
 const FINGERPRINTS = ["fingerprint", "labelFingerprint"];
-const OPERATION_TYPES: Record<string, string> = { setUrlMap: "SetUrlMap", setTarget: "SetTarget" };
+/** Where an operation's type is not the method's name. */
+const OPERATION_TYPES: Record<string, string> = {
+  "forwardingRules.setTarget": "SetTarget",
+  "sslPolicies.patch": "compute.sslPolicies.patch",
+  "targetHttpProxies.setUrlMap": "SetUrlMap",
+  "targetHttpsProxies.setQuicOverride": "compute.targetHttpsProxies.setQuicOverride",
+  "targetHttpsProxies.setUrlMap": "SetUrlMap",
+};
 
 export const SET_LABELS: Verb<Resource> = {
   changes({ labels, labelFingerprint }, current) {
@@ -76,7 +83,7 @@ export class Writes {
   act(address: Address, rules: Collection, [method, verb]: [string, Verb<Resource>], request: ApiRequest): Json {
     const before = this.ready(address, request);
     const write = { world: this.world, address, method, before };
-    const changed = { ...before, ...verb.changes(request.body, before) };
+    const changed = { ...before, ...verb.changes(request.body, before, request.query) };
     return this.commit(this.admit(changed, rules, write), rules, write, request);
   }
 
@@ -130,7 +137,7 @@ export class Writes {
       this.world.compute.write(resource.selfLink, resource);
       rules.stored?.(resource, write);
     }
-    const type = OPERATION_TYPES[write.method] ?? write.method;
+    const type = OPERATION_TYPES[`${write.address.collection}.${write.method}`] ?? write.method;
     const duration = this.world.delays.operation;
     const work: Work = { type, target: write.address, targetId: resource.id, duration, failure };
     return this.operations.start(work, request);

@@ -92,14 +92,22 @@ export const instanceGroupManagers: Collection<Manager> = {
     },
   },
   references: { instanceTemplate: ["instanceTemplates"], healthCheck: ["healthChecks"] },
+  verbs: {
+    resize: { permission: "update", changes: (_body, _current, query) => ({ targetSize: Number(query.get("size")) }) },
+  },
   admit(manager, { address }) {
     const instanceTemplate = manager.versions?.[0]?.instanceTemplate ?? manager.instanceTemplate;
     if (!instanceTemplate) throw missingField("instanceTemplate");
+    // The Google provider always sends these, and would take an empty echo for a change.
+    const resourcePolicies = Object.values(manager.resourcePolicies ?? {}).some(Boolean)
+      ? manager.resourcePolicies
+      : undefined;
     const spread = address.scope.startsWith("regions") && { distributionPolicy: { targetShape: "EVEN" } };
     return {
       ...spread,
       versions: [{ instanceTemplate }],
       ...manager,
+      resourcePolicies,
       instanceTemplate,
       instanceGroup: groupLinkOf(address),
     };
