@@ -10,6 +10,7 @@ export interface Patience {
   readonly timeout: number;
   readonly settleTime: number;
   readonly attachTime?: number;
+  readonly reminder?: string;
 }
 
 const AFTER_TIMEOUT = "Nothing is lost: Google keeps trying, and the next `pulumi up` goes on waiting.";

@@ -18,6 +18,8 @@ export interface WaitOptions {
   readonly spent?: number;
   /** Goes before the status on the resource's row. */
   readonly label?: string;
+  /** Goes after it. The row shows only the latest line, so what the user has to act on is repeated there. */
+  readonly reminder?: string;
 }
 
 /** One wait for one certificate to become ACTIVE. */
@@ -43,13 +45,13 @@ export class Wait {
    */
   async poll(first: Certificate, breakAfter = Infinity): Promise<Certificate | undefined> {
     const { google, clock, reporter } = this.services;
-    const { timeout, spent = 0, label = "" } = this.options;
+    const { timeout, spent = 0, label = "", reminder = "" } = this.options;
     const deadline = this.start + timeout - spent;
     const end = this.elapsed + breakAfter;
     let certificate: Certificate | undefined = first;
     while (certificate && !isActive(certificate)) {
       const seen: Certificate = certificate;
-      reporter.status(label + describeStatus(seen));
+      reporter.status(label + describeStatus(seen) + reminder);
       if (hasFailedForGood(seen))
         throw await this.failure(seen, `Google gave up on the certificate ${quote(seen.name)}`);
       if (clock.now() >= deadline) {

@@ -5,6 +5,7 @@ import type { Certificate } from "../../google/types";
 import { type ActiveInputs, checkActive } from "../../input/certificateArgs";
 import { milliseconds } from "../../input/durations";
 import type { Services } from "../../services";
+import { listed } from "../../text";
 import type { Handler } from "../handler";
 import { patienceOf } from "./state";
 
@@ -39,11 +40,14 @@ async function wait(inputs: ActiveInputs, services: Services): Promise<ActiveSta
   const records = (inputs.dnsRecords ?? []).filter((record) =>
     certificate.domains.includes(record.name.replace(/\.$/, "")),
   );
-  if (records.length > 0 && !isActive(certificate)) {
-    const lines = records.map((record) => `  ${record.name}  ${record.type}  ${record.value}`);
-    services.reporter.info(["Google issues the certificate once these DNS records exist:", ...lines].join("\n"));
+  // Until the update ends, Pulumi shows only the first line of a message.
+  const shown = records.map((record) => `${record.name} ${record.type} ${record.value}`);
+  if (shown.length > 0 && !isActive(certificate)) {
+    services.reporter.info(`Google issues the certificate once these DNS records exist: ${listed(shown)}`);
   }
-  return stateOf(inputs.certificate, await awaitReady(certificate, { ...patienceOf(inputs), attachTime }, services));
+  const reminder = shown.length > 0 ? `; it needs ${listed(shown, 2)}` : "";
+  const patience = { ...patienceOf(inputs), attachTime, reminder };
+  return stateOf(inputs.certificate, await awaitReady(certificate, patience, services));
 }
 
 function stateOf(path: string, { certificateId, status, expireTime }: Certificate): ActiveState {

@@ -94,7 +94,8 @@ describe("waiting for a certificate", () => {
 
   it("shows the records to create", async () => {
     await wait({ dnsRecords: [{ name: "a.example.com.", type: "A", value: "203.0.113.1" }] });
-    assert.match(said("info").join(), /DNS records exist:\n {2}a\.example\.com\. {2}A {2}203\.0\.113\.1/);
+    assert.match(said("info").join(), /DNS records exist: a\.example\.com\. A 203\.0\.113\.1/);
+    assert.match(said("status").join(), /; it needs a\.example\.com\. A 203\.0\.113\.1/);
   });
 
   it("begins again for a new ID under the same name, and not for a new timeout", async () => {
