@@ -36,7 +36,7 @@ export class Command {
     await this.exited;
   }
 
-  /** One Ctrl-C. Pulumi then finishes the steps in flight; a second makes it stop at once. */
+  /** One Ctrl-C. Pulumi then finishes the steps in flight, without a word; a second makes it stop at once. */
   interrupt(): void {
     this.child.kill("SIGINT");
   }
