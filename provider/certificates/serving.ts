@@ -7,7 +7,9 @@ import type { Services } from "../services";
 import { listed, quote } from "../text";
 import { formatDuration, MINUTE, pause, SECOND } from "../time";
 import { hostsOf, sharedHosts } from "./content";
-import { holds } from "./family";
+import { familyAmong, holds } from "./family";
+import { readMark } from "./ownerMark";
+import { wasIssued } from "./status";
 
 /** Handshakes cost no API quota, so they are tried more often than Google is polled. */
 const LONGEST_PAUSE = 3 * SECOND;
@@ -18,6 +20,7 @@ const FAILURES_BELIEVED = 3;
 
 /** The addresses at which these proxies serve their own list of certificates. None if we may not look. */
 export async function addressesOf(proxies: readonly Proxy[], { google }: Services): Promise<string[]> {
+  if (proxies.length === 0) return [];
   const rules = await unlessForbidden(google.compute.listForwardingRules());
   const addresses = rules
     .filter(({ ports: [first, last] }) => first <= 443 && 443 <= last)
@@ -36,11 +39,13 @@ export async function awaitServed(
 ): Promise<void> {
   const { clock, reporter } = services;
   const start = clock.now();
-  const addresses = await awaitAddresses(certificate, attachTime, services);
-  if (addresses.length === 0) {
+  const holders = await awaitHolders(certificate, attachTime, services);
+  if (holders.length === 0) {
     reporter.info(`${quote(certificate.name)} is ACTIVE. No load balancer was found on which to see it served.`);
     return;
   }
+  const addresses = await addressesOf(await withoutPredecessor(holders, certificate, services), services);
+  if (addresses.length === 0) return reporter.status("ACTIVE and settled");
 
   const deadline = clock.now() + settleTime;
   reporter.status(`ACTIVE: waiting until ${listed(addresses, 2)} serves it`);
@@ -95,16 +100,29 @@ export async function confirmServed(
   }
 }
 
-async function awaitAddresses(certificate: Certificate, attachTime: number, services: Services): Promise<string[]> {
+/** The proxies that list a certificate, once one of them has an address. None if that does not happen in time. */
+async function awaitHolders(certificate: Certificate, attachTime: number, services: Services): Promise<Proxy[]> {
   const { google, clock, reporter } = services;
   const start = clock.now();
   for (;;) {
     const holders = (await unlessForbidden(google.compute.listProxies())).filter((proxy) => holds(proxy, certificate));
-    const addresses = holders.length > 0 ? await addressesOf(holders, services) : [];
-    if (addresses.length > 0 || clock.now() - start >= attachTime) return addresses;
+    if ((await addressesOf(holders, services)).length > 0) return holders;
+    if (clock.now() - start >= attachTime) return [];
     reporter.status("ACTIVE: waiting until it is on a load balancer");
     await pause(clock, start, start + attachTime);
   }
+}
+
+/**
+ * A replaced certificate stays on outside proxies until the end of the deployment, and may go on answering there.
+ * Its successor has had the whole settle time beside it.
+ */
+async function withoutPredecessor(holders: Proxy[], certificate: Certificate, { google }: Services): Promise<Proxy[]> {
+  const mark = readMark(certificate.description);
+  if (!mark || holders.every(({ certificates }) => certificates.length === 1)) return holders;
+  const { members } = familyAmong(await google.compute.listCertificates(), mark);
+  const others = members.filter((member) => member.name !== certificate.name && wasIssued(member));
+  return holders.filter((holder) => !others.some((other) => holds(holder, other)));
 }
 
 interface Answer {

@@ -88,7 +88,16 @@ export function checkManaged(args: Record<string, unknown>, project: string): Ma
 export function checkUploaded(args: Record<string, unknown>, project: string): UploadedInputs {
   const inputs = withDerived(objectOf(uploadedRules), args, project);
   if (!hasUnknown([inputs.certificate, inputs.privateKey])) assertKeyMatches(inputs.certificate, inputs.privateKey);
-  return inputs;
+  // Pulumi masks a secret from config in its logs only while it is spelt as it was given.
+  return { ...inputs, certificate: args.certificate as string, privateKey: args.privateKey as string };
+}
+
+/** A checked upload in its standard form, which is what Google gets. */
+export function standardUpload(inputs: UploadedInputs): { pem: string; privateKey: string } {
+  return {
+    pem: certificateChain(inputs.certificate, "certificate"),
+    privateKey: privateKey(inputs.privateKey, "privateKey"),
+  };
 }
 
 /** A global Compute certificate of `project`, given as its ID, self link or name. The clean form is its ID. */

@@ -121,4 +121,5 @@ async function remove(state: CertificateState, deployment: Deployment, services:
     ...patienceOf(heir),
     kubeconfig: heir.kubeconfig,
   }).run(certificates);
+  services.reporter.status(`now ${quote(heir.name)}`);
 }

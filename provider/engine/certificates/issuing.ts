@@ -9,6 +9,7 @@ import { messageOf, UserError } from "../../errors";
 import { failedWith } from "../../google/errors";
 import { certificatePath } from "../../google/links";
 import type { Certificate } from "../../google/types";
+import { standardUpload } from "../../input/certificateArgs";
 import { inSendingOrder } from "../../input/domains";
 import { deriveName, logicalNameOf } from "../../input/names";
 import type { Services } from "../../services";
@@ -44,10 +45,7 @@ export async function issue({ inputs, before, updating }: Issue, services: Servi
   const insert = async (fixed?: string): Promise<string> => {
     attempted = fixed ?? deriveName(name ?? logicalNameOf(inputs.resourceUrn), randomBytes(4).toString("hex"));
     const mark = { owner: ownerHash(inputs.resourceUrn), lineage: ownership.lineage, reissue: wanted.reissue };
-    const content =
-      "domains" in inputs
-        ? { domains: inSendingOrder(inputs.domains) }
-        : { pem: inputs.certificate, privateKey: inputs.privateKey };
+    const content = "domains" in inputs ? { domains: inSendingOrder(inputs.domains) } : standardUpload(inputs);
     const description = withMark(inputs.description ?? "", mark);
     await services.google.compute.insertCertificate({ name: attempted, description, ...content });
     return attempted;
@@ -74,6 +72,8 @@ export async function issue({ inputs, before, updating }: Issue, services: Servi
     const state = { ...left, ...ownership, ...settingsOf(inputs), pending: true, bridged };
     throw new PartialFailure({ id: certificatePath(inputs.project, left.name), state }, explained(error, family));
   });
+
+  if (before) services.reporter.status(`now ${quote(certificate.name)}, ${certificate.status}`);
 
   // A successor that has settled is ready, and with its predecessor still attached a handshake may show either.
   const tookOver = rotation.hasSettled && wanted.replacing;

@@ -92,6 +92,18 @@ describe("waiting for a certificate", () => {
     assert.match(said("info").join(), /Could not connect to 203\.0\.113\.1 from here/);
   });
 
+  it("does not wait for a handshake where the replaced certificate is still attached", async () => {
+    const stack = new ModelStack(cloud);
+    await stack.up({ name: "old", domains: ["c.example.com"] });
+    cloud.setProxy("outside", ["old"]);
+    cloud.advance(HOUR);
+    cloud.aroundWrite = (what, perform) => (what === "set outside new" ? assert.fail("not yet") : perform());
+    await assert.rejects(stack.up({ name: "new", domains: ["c.example.com"] }), /not yet/);
+    const start = cloud.now;
+    await wait({ certificate: "new" });
+    assert.deepEqual([cloud.now - start, said("warning")], [0, []]);
+  });
+
   it("shows the records to create", async () => {
     await wait({ dnsRecords: [{ name: "a.example.com.", type: "A", value: "203.0.113.1" }] });
     assert.match(said("info").join(), /DNS records exist: a\.example\.com\. A 203\.0\.113\.1/);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { createPrivateKey } from "node:crypto";
-import { checkUploaded } from "../../../provider/input/certificateArgs";
+import { checkUploaded, standardUpload } from "../../../provider/input/certificateArgs";
 import { chainFingerprint, hostsOfChain } from "../../../provider/input/pem";
 import { expiryWarning } from "../../../src/certificates/selfManagedCertificate";
 import { makeCertificate, makeChain } from "../../support/pem";
@@ -11,7 +11,7 @@ const encoded = (key, options) => createPrivateKey(key).export({ format: "pem", 
 
 describe("an uploaded certificate", () => {
   let links, good;
-  const check = (args) => checkUploaded({ ...good, ...args }, "shop");
+  const check = (args) => standardUpload(checkUploaded({ ...good, ...args }, "shop"));
   before(async () => {
     links = await makeChain(HOSTS, 3, { type: "RSA-2048" });
     good = { certificate: pemOf(links), privateKey: links[0].privateKey };
