@@ -103,7 +103,7 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
   await acceptTunnels(server, world, createSelector(world, certificates.issuer));
   await once(server.listen(0, "127.0.0.1"), "listening");
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const dnsServer = await startDnsServer(dns);
+  const dnsServer = await startDnsServer(world);
   const folder = await mkdtemp(join(tmpdir(), "gcp-simulator-"));
   await writeFile(join(folder, ROOT_FILE), authority.root);
   const visitor = new Visitor(origin, authority.root);

@@ -81,7 +81,9 @@ export function createStorage({ buckets, projects }: World): Api {
         "storage.buckets.setIamPolicy",
         (where, { body }) => (find(where).policy = nextPolicy(find(where).policy, body)),
       ),
-      route("GET b/{bucket}/anywhereCaches", "storage.anywhereCaches.list", () => ({ kind: "storage#anywhereCaches" })),
+      route("GET b/{bucket}/anywhereCaches/", "storage.anywhereCaches.list", () => ({
+        kind: "storage#anywhereCaches",
+      })),
       route("GET b/{bucket}/o", "storage.objects.list", (where) => ({
         kind: "storage#objects",
         items: [...find(where).objects.values()].map(({ resource }) => resource),

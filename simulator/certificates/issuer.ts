@@ -1,4 +1,5 @@
 /** The life of Compute's managed certificates, from insert to served. */
+import { isDeepStrictEqual } from "node:util";
 import { timestamp } from "../compute/links";
 import type { Managed, Resource, SslCertificate, TargetProxy } from "../compute/resources";
 import { plainName } from "../dns/publicDns";
@@ -80,7 +81,8 @@ export class Issuer {
     const domainStatus = Object.fromEntries(random.scramble(domains, String).map((each) => [each, statusOf(each)]));
     const managed: Managed = { domains, status, domainStatus };
     if (status === GAVE_UP) this.orders.delete(link);
-    compute.write(link, { ...certificate, ...fields, managed });
+    const updated = { ...certificate, ...fields, managed };
+    if (!isDeepStrictEqual(updated, certificate)) compute.write(link, updated);
   }
 
   private notice(link: string, after?: Resource, before?: Resource): void {

@@ -3,21 +3,22 @@ import * as dnsPacket from "dns-packet";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { parseCaa } from "../certificates/validation";
-import type { DnsRecord, PublicDns } from "./publicDns";
+import type { World } from "../world";
+import type { DnsRecord } from "./publicDns";
 
 const RESPONSE_CODES = { NOERROR: 0, SERVFAIL: 2, NXDOMAIN: 3 };
 
-export async function startDnsServer(dns: PublicDns): Promise<{ address: string; stop(): void }> {
+export async function startDnsServer(world: World): Promise<{ address: string; stop(): void }> {
   const socket = createSocket("udp4");
   socket.on("message", (message, { port, address }) => {
-    const reply = replyTo(dns, message);
+    const reply = replyTo(world, message);
     if (reply) socket.send(reply, port, address, () => undefined);
   });
   await once(socket.bind(0, "127.0.0.1"), "listening");
   return { address: `127.0.0.1:${socket.address().port}`, stop: () => socket.close() };
 }
 
-function replyTo(dns: PublicDns, message: Buffer): Buffer | undefined {
+function replyTo({ dns, random }: World, message: Buffer): Buffer | undefined {
   let query: dnsPacket.Packet;
   try {
     query = dnsPacket.decode(message);
@@ -30,8 +31,17 @@ function replyTo(dns: PublicDns, message: Buffer): Buffer | undefined {
   dns.queries.push({ name: question.name, type: question.type });
   const { status, answers } = dns.resolve(question.name, question.type);
   if (status === "TIMEOUT") return undefined;
+  const chain = answers.filter(({ type }) => type !== question.type);
+  // The records of a set have no order.
+  const records = random.scramble(answers.slice(chain.length), ({ value }) => value);
   const flags = dnsPacket.RECURSION_DESIRED | dnsPacket.RECURSION_AVAILABLE | RESPONSE_CODES[status];
-  return dnsPacket.encode({ type: "response", id, flags, questions, answers: answers.flatMap(toAnswer) });
+  return dnsPacket.encode({
+    type: "response",
+    id,
+    flags,
+    questions,
+    answers: [...chain, ...records].flatMap(toAnswer),
+  });
 }
 
 function toAnswer({ name, type, value }: DnsRecord): dnsPacket.Answer[] {

@@ -38,7 +38,7 @@ export async function acceptTunnels(server: Server, world: World, select: Select
   }
 
   server.on("connect", ({ url = "" }, socket: Duplex) => {
-    socket.on("error", () => undefined);
+    socket.on("error", () => undefined).allowHalfOpen = false;
     const [, host = "", port = ""] = /^\[?(.*?)\]?:(\d+)$/.exec(url) ?? [];
     if (host.endsWith(".googleapis.com") && port === "443") {
       socket.write(ESTABLISHED);

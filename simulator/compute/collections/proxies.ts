@@ -2,6 +2,7 @@ import { ApiError, badRequest, invalidField, missingField, notFound, tooLarge } 
 import { type Collection, setter, type Write } from "../collection";
 import type { TargetProxy, UrlMap } from "../resources";
 import { checkScheme } from "./addresses";
+import { refuseHttpsRedirect } from "./urlMaps";
 
 const MOST_CERTIFICATES = 15;
 const MAP =
@@ -44,9 +45,7 @@ export const targetHttpsProxies: Collection<TargetProxy> = {
   admit(proxy, write) {
     const urlMap = write.world.compute.get<UrlMap>(proxy.urlMap);
     if (!urlMap) throw missingField("urlMap");
-    if (urlMap.defaultUrlRedirect?.httpsRedirect && !urlMap.defaultUrlRedirect.hostRedirect && !urlMap.hostRules) {
-      throw invalidField("urlMap", proxy.urlMap, "httpsRedirect is not permitted in a URL map of a TargetHttpsProxy.");
-    }
+    refuseHttpsRedirect(urlMap);
     checkScheme(write.world, proxy);
     return withTls(proxy, "TargetHttpsProxy", write);
   },

@@ -36,9 +36,19 @@ export const urlMaps: Collection<UrlMap> = {
     });
     pathMatchers.forEach((matcher, index) => checkMatcher(matcher, `pathMatchers[${index}]`));
     checkScheme(world, map);
+    if (world.compute.all("targetHttpsProxies").some(({ urlMap }) => urlMap === map.selfLink)) refuseHttpsRedirect(map);
     return map;
   },
 };
+
+/** For a map behind an HTTPS proxy, where Google's reference does not permit one. */
+export function refuseHttpsRedirect(map: UrlMap): void {
+  const { pathMatchers = [] } = map;
+  const rules = pathMatchers.flatMap(({ pathRules = [], routeRules = [] }) => [...pathRules, ...routeRules]);
+  if ([...[map, ...pathMatchers].map(defaultOf), ...rules].some(({ urlRedirect }) => urlRedirect?.httpsRedirect)) {
+    throw badRequest(`httpsRedirect is not permitted in '${map.name}', which is the URL map of a TargetHttpsProxy.`);
+  }
+}
 
 function checkMatcher(matcher: PathMatcher, field: string): void {
   const { name, pathRules = [], routeRules = [] } = matcher;

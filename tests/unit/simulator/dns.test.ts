@@ -37,7 +37,7 @@ describe("DNS in the simulator", () => {
     const twin = await sim.given.zone("twin", "example.com");
     await change({ additions: [set("www", "A", "203.0.113.2")] }, "twin");
     assert.deepEqual(
-      await resolver.resolveNs("example.com"),
+      (await resolver.resolveNs("example.com")).sort(),
       nameServers.map((name) => name.slice(0, -1)),
     );
     assert.deepEqual(sim.dns.addresses("www.example.com"), []);

@@ -148,6 +148,13 @@ describe("the simulator refuses", () => {
     );
   }
 
+  it("a redirect to HTTPS behind an HTTPS proxy", async () => {
+    const redirecting = routed({ paths: ["/a"], urlRedirect: { httpsRedirect: true } });
+    await assert.rejects(sim.cloud.patch("urlMaps", "shop", redirecting), /httpsRedirect is not permitted/);
+    const { selfLink: urlMap } = await sim.cloud.insert("urlMaps", { name: "redirecting", ...redirecting });
+    await assert.rejects(sim.cloud.patch("targetHttpsProxies", "shop", { urlMap }), /httpsRedirect is not permitted/);
+  });
+
   it("to show an uploaded key", async () => {
     const stored = await sim.cloud.insert("sslCertificates", { name: "own", ...upload(() => ({}))() });
     assert.equal(stored.selfManaged.certificate, pair.certificate);
