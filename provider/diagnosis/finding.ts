@@ -68,11 +68,11 @@ export function notChecked(what: string, reason: string, domain?: string): Findi
   return finding("info", "NOT_CHECKED", { domain, message, fix: ["This says nothing about the setup. Look again."] });
 }
 
-/** A template for an indented shell command, in which each value stays one word. */
-export function command(parts: TemplateStringsArray, ...values: string[]): string {
+/** A template for an indented shell command, in which each value, or each item of a list, stays one word. */
+export function command(parts: TemplateStringsArray, ...values: (string | readonly string[])[]): string {
   const word = (value: string): string =>
     /^[\w@%+=:,./-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`;
-  return `  ${String.raw(parts, ...values.map(word))}`;
+  return `  ${String.raw(parts, ...values.map((value) => [value].flat().map(word).join(" ")))}`;
 }
 
 export function isFault({ severity }: Finding): boolean {

@@ -29,6 +29,7 @@ export interface RawProxy extends RawResource {
 export interface RawForwardingRule extends RawResource {
   IPAddress?: string;
   portRange?: string;
+  loadBalancingScheme?: string;
   target?: string;
 }
 
@@ -73,6 +74,7 @@ export function toForwardingRule(raw: RawForwardingRule): ForwardingRule {
     name: raw.name,
     description: raw.description ?? "",
     ipAddress: canonicalAddress(raw.IPAddress ?? ""),
+    ...(raw.loadBalancingScheme && { scheme: raw.loadBalancingScheme }),
     ports: [first, last],
     target: { collection, name },
   };

@@ -147,7 +147,9 @@ function tokenFailure({ code, response }: TokenError, { source, impersonate }: I
     const grant = `Grant roles/iam.serviceAccountTokenCreator on ${impersonate}, and enable iamcredentials.googleapis.com.`;
     return new GoogleError("forbidden", `${message} ${grant}`);
   }
-  return unusable(`${message} ${LOG_IN}`);
+  return unusable(
+    `${message} ${source.kind === "external" ? "Set a new identityToken, and check the audience." : LOG_IN}`,
+  );
 }
 
 function accountPath(email: string): string {

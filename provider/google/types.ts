@@ -43,6 +43,8 @@ export interface ForwardingRule {
   readonly description?: string;
   /** In canonical form, so it compares with a DNS answer. */
   readonly ipAddress: string;
+  /** EXTERNAL on a classic load balancer, and EXTERNAL_MANAGED on a newer one. */
+  readonly scheme?: string;
   readonly ports: readonly [first: number, last: number];
   readonly target: { readonly collection: string; readonly name: string };
 }

@@ -32,11 +32,24 @@ export function answerSignIn(
   if (/^(\/oauth2\/v\d)?\/token$/.test(pathname)) {
     return tokenFor(identity, granteeOf(identity, new URLSearchParams(raw.toString())));
   }
+  if (pathname === "/v1/token") {
+    // Workload identity federation, where any token of this simulator passes for one from another provider.
+    const outside = new URLSearchParams(raw.toString()).get("subject_token") ?? "";
+    return tokenFor(identity, federatedUser(identity, outside));
+  }
   const target = IMPERSONATION.exec(decodeURIComponent(pathname))?.[1];
   if (!target) return undefined;
   identity.authorize(identity.authenticate(authorization), "iam.serviceAccounts.getAccessToken", target);
   const expireTime = new Date(Date.now() + identity.tokenLifetime).toISOString();
   return { accessToken: identity.issueToken(target), expireTime };
+}
+
+function federatedUser(identity: Identity, token: string): string {
+  try {
+    return identity.authenticate(token);
+  } catch {
+    throw new InvalidGrant("The subject token is expired or not valid.");
+  }
 }
 
 function answerMetadata(identity: Identity, { project }: World, pathname: string): unknown {

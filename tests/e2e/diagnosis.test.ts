@@ -44,7 +44,7 @@ describe("a stuck deployment", function () {
 
     // The next look finds the same fault, and must keep quiet about it.
     const looks = () => sim.dns.queries.filter(({ name, type }) => name === SHOP && type === "CAA").length;
-    while (looks() < 2) await new Promise((resolve) => setTimeout(resolve, 200));
+    await sim.until(() => looks() >= 2);
     sim.dns.set(SHOP, "A", rule.IPAddress);
 
     const { output, outputs } = await running.result;

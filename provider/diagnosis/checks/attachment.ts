@@ -58,11 +58,6 @@ export function noPort443(
   const ports = rules.map(({ ipAddress, ports: [first] }) => `port ${first} of ${ipAddress}`);
   const seen = rules.length > 0 ? `is reached on ${listed(ports, 3)}` : "has no forwarding rule";
   const owner = gkeOwnerOf(proxy);
-  const flags = [
-    `--target-${proxyKind(proxy)}-proxy=${proxy.name}`,
-    ...rules.slice(0, 1).map((rule) => `--address=${rule.ipAddress}`),
-  ];
-  const create = command`gcloud compute forwarding-rules create ${`${proxy.name.slice(0, 59)}-443`} --global --ports 443 --project ${project}`;
   return finding("error", "NO_PORT_443", {
     domain,
     message: `${subject.name} is on the proxy ${describeProxy(proxy)}, which ${seen}. Google validates on port 443.`,
@@ -71,9 +66,22 @@ export function noPort443(
           "GKE makes the rule for port 443. Its events say what stops it:",
           command`kubectl describe ${owner.kind.toLowerCase()} ${owner.name} --namespace ${owner.namespace}`,
         ]
-      : [
-          "Add a rule (with --load-balancing-scheme EXTERNAL_MANAGED unless the load balancer is a classic one):",
-          [create, ...flags.map((flag) => command`${flag}`.trim())].join(" "),
-        ],
+      : addRule(proxy, rules[0], project),
   });
+}
+
+/** The new rule takes the address and the scheme of the one that is there. */
+function addRule(proxy: Proxy, sibling: ForwardingRule | undefined, project: string): string[] {
+  const name = `${proxy.name.slice(0, 59)}-443`;
+  const flags = [
+    `--target-${proxyKind(proxy)}-proxy=${proxy.name}`,
+    `--load-balancing-scheme=${sibling?.scheme ?? "EXTERNAL_MANAGED"}`,
+    ...(sibling ? [`--address=${sibling.ipAddress}`] : []),
+  ];
+  return [
+    sibling
+      ? "Add a rule:"
+      : "Add a rule, with --address if you have one, and the scheme EXTERNAL on a classic load balancer:",
+    command`gcloud compute forwarding-rules create ${name} --global --ports 443 ${flags} --project ${project}`,
+  ];
 }

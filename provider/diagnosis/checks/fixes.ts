@@ -63,9 +63,9 @@ export function setRecords(need: Need, zones: readonly ZoneView[], project: stri
   const commands = sets.flatMap(([type, data]) => {
     const exists = zone.types.includes(type);
     const verb = data.length === 0 ? "delete" : exists ? "update" : "create";
-    const start = command`gcloud dns record-sets ${verb} ${name} --type ${type} --zone ${zone.name} --project ${project}`;
-    if (data.length > 0) return [`${start} ${command`--ttl ${TTL} --rrdatas ${data.join(",")}`.trim()}`];
-    return exists ? [start] : [];
+    const content = data.length > 0 ? ["--ttl", TTL, "--rrdatas", data.join(",")] : [];
+    const flags = ["--type", type, "--zone", zone.name, "--project", project, ...content];
+    return data.length > 0 || exists ? [command`gcloud dns record-sets ${verb} ${name} ${flags}`] : [];
   });
   return [...lines, `In the Cloud DNS zone ${zone.name}, that is:`, ...commands];
 }

@@ -62,7 +62,7 @@ describe("diagnosis of a pending certificate", function () {
     ],
     "a rule on another port": [
       "NO_PORT_443",
-      /port 8443[^]*--ports 443 .*--target-https-proxy=web --address=/,
+      /port 8443[^]*--ports 443 --target-https-proxy=web --load-balancing-scheme=EXTERNAL --address=/,
       async ({ sim, dns, cloud }) => {
         await cloud.delete("forwardingRules", "web");
         dns.set(WWW, "A", await frontEnd(sim, "odd", { port: 8443 }));
@@ -333,6 +333,14 @@ describe("diagnosis of a pending certificate", function () {
     });
     const { status, findingsOf } = await doctorJson(["--strict"], world.sim.env);
     assert.deepEqual([status, findingsOf("web").map(({ code }) => code)], [0, ["DNS_PROPAGATING"]]);
+  });
+
+  it("knows that an IPv6 rule takes its whole /64", async () => {
+    await arrange(async ({ sim, dns }) =>
+      dns.set(WWW, "AAAA", `${await frontEnd(sim, "six", { ipVersion: "IPV6" })}1`),
+    );
+    assert.match(world.sim.dns.addresses(WWW)[1], /::1$/);
+    assert.deepEqual((await doctorJson([], world.sim.env)).faults, { web: [] });
   });
 
   it("believes Google over this machine about a domain that it has validated", async () => {

@@ -4,7 +4,7 @@ import path from "node:path";
 import tls from "node:tls";
 import { inspect } from "node:util";
 import { connect } from "../../../provider/google/connect";
-import { endpointOf, identityOf } from "../../../provider/google/identity";
+import { endpointOf } from "../../../provider/google/identity";
 import { projectFromEnvironment } from "../../../provider/google/settings";
 import { useSimulator } from "../../support/stack";
 
@@ -103,13 +103,17 @@ describe("who calls Google", function () {
     assert.equal((await callAs(settings, env)).user, "configured@example.com");
   });
 
-  it("never impersonates over external credentials", () => {
-    const externalCredentials = { audience: "pool", serviceAccountEmail: "ci@example.com", identityToken: "jwt" };
-    const { source, impersonate } = identityOf(
-      { externalCredentials, accessToken: "t", impersonateServiceAccount: "other" },
-      {},
-    );
-    assert.deepEqual([source.kind, impersonate], ["external", undefined]);
+  it("takes external credentials before all others, and never impersonates over them", async () => {
+    const identityToken = identity.issueToken("workload");
+    const externalCredentials = { audience: "pool", serviceAccountEmail: "ci@example.com", identityToken };
+    const settings = {
+      externalCredentials,
+      accessToken: identity.token,
+      impersonateServiceAccount: "boss@example.com",
+    };
+    assert.equal((await callAs(settings)).user, "ci@example.com");
+    identity.expire(identityToken);
+    await refusal(settings, {}, /gcp:externalCredentials: The subject token is expired.* Set a new identityToken/);
   });
 
   it("never falls back on its own account when it may not impersonate", async () => {
