@@ -1,18 +1,12 @@
 // Stands in for `pulumi-resource-gcp`: Pulumi's provider protocol in front of the real Terraform provider for Google.
-import { Metadata, status } from "@grpc/grpc-js";
 import { ResourceProviderService } from "@pulumi/pulumi/proto/provider_grpc_pb";
 import * as pb from "@pulumi/pulumi/proto/provider_pb";
-import { Status } from "@pulumi/pulumi/proto/status_pb";
-import { Any } from "google-protobuf/google/protobuf/any_pb";
 import { Empty } from "google-protobuf/google/protobuf/empty_pb";
-import { type JavaScriptValue, Struct } from "google-protobuf/google/protobuf/struct_pb";
+import { bagOf, partialFailure, structOf } from "../messages";
 import { servePlugin } from "../serve";
 import { GoogleProvider } from "./googleProvider";
 import type { Change, Outcome, ResourceType } from "./resourceType";
 import type { Bag } from "./values";
-
-const bagOf = (struct: Struct | undefined): Bag => struct?.toJavaScript() ?? {};
-const structOf = (bag: Bag): Struct => Struct.fromJavaScript(bag as Record<string, JavaScriptValue>);
 
 let settings: Bag = {};
 let started: Promise<GoogleProvider> | undefined;
@@ -39,19 +33,8 @@ function changeOf(request: pb.DiffRequest | pb.UpdateRequest): Change {
 function succeeded(outcome: Outcome): Outcome {
   const { id, outputs, errors } = outcome;
   if (errors.length === 0) return outcome;
-  const message = errors.join("\n");
-  if (!id) throw new Error(message);
-
-  const partial = new pb.ErrorResourceInitFailed()
-    .setId(id)
-    .setProperties(structOf(outputs))
-    .setReasonsList([...errors]);
-  const detail = new Any();
-  detail.pack(partial.serializeBinary(), "pulumirpc.ErrorResourceInitFailed");
-  const details = new Status().setCode(status.UNKNOWN).setMessage(message).setDetailsList([detail]);
-  const metadata = new Metadata();
-  metadata.add("grpc-status-details-bin", Buffer.from(details.serializeBinary()));
-  throw Object.assign(new Error(message), { metadata });
+  if (!id) throw new Error(errors.join("\n"));
+  throw partialFailure(id, outputs, errors);
 }
 
 servePlugin(ResourceProviderService, {

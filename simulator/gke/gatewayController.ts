@@ -1,0 +1,136 @@
+/** A model of GKE's Gateway controller for the global external class, from its documentation. */
+import { type Builder, buildEach, type Controller, type Pass, write } from "./controller";
+import {
+  beside,
+  commaList,
+  type Gateway,
+  type HttpRoute,
+  type Listener,
+  named,
+  type RouteRule,
+  type Snapshot,
+} from "./kinds";
+import { converge, type FrontendPlan, hashedName, type PathPlan, type Plan, type UrlMapPlan } from "./loadBalancer";
+
+const PREFIX = "gkegw1-4kd0";
+
+const builder: Builder<Gateway> = {
+  manager: "GoogleGKEGatewayController",
+  finalizer: "gateway.finalizer.networking.gke.io",
+  descriptionOf: ({ metadata }) =>
+    JSON.stringify({
+      k8sResource: `/namespaces/${metadata.namespace}/gateways/${metadata.name}`,
+      k8sCluster: "/projects/1/locations/us-central1/clusters/demo",
+    }),
+  isServed: ({ spec }) => spec.gatewayClassName === "gke-l7-global-external-managed",
+  async build(pass, gateway) {
+    const plan = planOf(gateway, pass);
+    const addresses = (await converge(pass.cloud, plan)).map((value) => ({ type: "IPAddress", value }));
+    const proxies = plan.frontends
+      .filter(({ tls }) => tls)
+      .map(({ proxy }) => `/projects/${pass.project}/global/targetHttpsProxies/${proxy}`);
+    const annotations = { "networking.gke.io/target-https-proxies": proxies.join(", ") };
+    const status = { addresses, conditions: [{ type: "Programmed", status: "True" }] };
+    await write(pass, this.manager, gateway, { metadata: { annotations } });
+    await write(pass, this.manager, gateway, { status }, "/status");
+    for (const route of routesOn(gateway, pass.objects)) {
+      const parents = [{ conditions: [{ type: "Accepted", status: "True" }] }];
+      await write(pass, this.manager, route, { status: { parents } }, "/status");
+    }
+  },
+};
+
+export const gatewayController: Controller = (pass) => buildEach(pass, builder, pass.objects.gateway);
+
+function planOf(gateway: Gateway, pass: Pass): Plan {
+  const { metadata, spec } = gateway;
+  const given = spec.addresses?.map(({ value }) => ({ name: value, given: true }));
+  const frontends = spec.listeners.map((listener): FrontendPlan => {
+    const name = hashedName(PREFIX, metadata.namespace, metadata.name, listener.port);
+    const tls = listener.protocol === "HTTPS" ? tlsOf(gateway, listener, pass) : undefined;
+    return { rule: name, proxy: name, urlMap: { name, ...routesOf(gateway, listener, pass.objects) }, tls };
+  });
+  return {
+    description: builder.descriptionOf(gateway),
+    scheme: "EXTERNAL_MANAGED",
+    addresses: given ?? [{ name: hashedName(PREFIX, metadata.namespace, metadata.name), given: false }],
+    frontends,
+  };
+}
+
+/** Only the listener's option and the map count. The annotations of an Ingress mean nothing here. */
+function tlsOf(gateway: Gateway, listener: Listener, { project, objects }: Pass): FrontendPlan["tls"] {
+  const map = gateway.metadata.annotations?.["networking.gke.io/certmap"];
+  const certificates = commaList(listener.tls?.options?.["networking.gke.io/pre-shared-certs"]);
+  if (map && listener.tls) throw new Error("GWCER105: a Gateway with a certificate map must have no TLS settings");
+  if (!map && certificates.length === 0) throw new Error(`GWCER105: Listener "${listener.name}" has no certificate`);
+  const policy = beside(gateway, objects.gatewayPolicy).find(
+    ({ spec }) => spec.targetRef.name === gateway.metadata.name,
+  );
+  return {
+    certificates,
+    certificateMap:
+      map && `//certificatemanager.googleapis.com/projects/${project}/locations/global/certificateMaps/${map}`,
+    sslPolicy: policy?.spec.default?.sslPolicy ?? "",
+  };
+}
+
+function routesOn(gateway: Gateway, objects: Snapshot): HttpRoute[] {
+  const { name } = gateway.metadata;
+  return beside(gateway, objects.httpRoute).filter(({ spec }) =>
+    spec.parentRefs.some((parent) => parent.name === name),
+  );
+}
+
+function routesOf(gateway: Gateway, listener: Listener, objects: Snapshot): Omit<UrlMapPlan, "name"> {
+  const { name, namespace } = gateway.metadata;
+  const attached = beside(gateway, objects.httpRoute).filter(({ spec }) =>
+    spec.parentRefs.some((parent) => parent.name === name && (parent.sectionName ?? listener.name) === listener.name),
+  );
+  const rules = attached.flatMap(({ spec }) =>
+    (spec.hostnames ?? ["*"]).flatMap((host) => spec.rules.map((rule) => ({ host, rule }))),
+  );
+  const redirect = rules.flatMap(({ rule }) => rule.filters ?? []).find((filter) => filter.requestRedirect?.scheme);
+  if (redirect) return { redirect: codeFor(redirect.requestRedirect?.statusCode) };
+
+  const hosts = [...new Set(rules.map(({ host }) => host))].map((host) => ({
+    host,
+    paths: rules.filter((found) => found.host === host).flatMap(({ rule }) => pathsOf(gateway, rule, objects)),
+  }));
+  return { hosts, defaultBackend: hashedName(PREFIX, "gw-serve404", namespace, name) };
+}
+
+function pathsOf(gateway: Gateway, rule: RouteRule, objects: Snapshot): PathPlan[] {
+  const destination = destinationOf(gateway, rule, objects);
+  return rule.matches.flatMap(({ path: { type, value } }) => {
+    const stem = value.replace(/\/$/, "");
+    const paths = type === "Exact" ? [value] : [stem, `${stem}/*`].filter(Boolean);
+    return paths.map((path) => ({ path, ...destination }));
+  });
+}
+
+function destinationOf(gateway: Gateway, rule: RouteRule, objects: Snapshot): Omit<PathPlan, "path"> {
+  const redirect = rule.filters?.find((filter) => filter.requestRedirect)?.requestRedirect;
+  if (redirect) {
+    const urlRedirect = {
+      hostRedirect: redirect.hostname,
+      pathRedirect: redirect.path?.replaceFullPath,
+      prefixRedirect: redirect.path?.replacePrefixMatch,
+      redirectResponseCode: codeFor(redirect.statusCode),
+    };
+    return { action: { urlRedirect } };
+  }
+  const { name, port } = rule.backendRefs?.[0] ?? { name: "", port: 0 };
+  const service = named(name, beside(gateway, objects.service));
+  if (!service?.spec.ports?.some((offered) => offered.port === port)) {
+    throw new Error(`services "${name}" with port ${port} not found`);
+  }
+  const backend = hashedName(PREFIX, gateway.metadata.namespace, name, port, gateway.metadata.name);
+  const rewrite = rule.filters?.find((filter) => filter.urlRewrite)?.urlRewrite;
+  const urlRewrite = rewrite && { hostRewrite: rewrite.hostname, pathPrefixRewrite: rewrite.path?.replacePrefixMatch };
+  return { backend, action: urlRewrite && { routeAction: { urlRewrite } } };
+}
+
+function codeFor(status?: number): string {
+  return status === 301 ? "MOVED_PERMANENTLY_DEFAULT" : "FOUND";
+}
