@@ -1,5 +1,6 @@
 import { handlers as certificates } from "./certificates";
 import { handlers as dnsValidation } from "./dnsValidation";
+import { handlers as gke } from "./gke";
 import type { Handler } from "./handler";
 import { handlers as loadBalancer } from "./loadBalancer";
 
@@ -7,5 +8,6 @@ import { handlers as loadBalancer } from "./loadBalancer";
 export const handlers: Readonly<Record<string, Handler<object, object>>> = {
   ...certificates,
   ...dnsValidation,
+  ...gke,
   ...loadBalancer,
 };

@@ -3,6 +3,7 @@ import { messageOf, UserError } from "../errors";
 import { SECOND } from "../time";
 import type { GkeOwner } from "./owner";
 import type { Frontend, PatchOperation } from "./preShared";
+import type { ServiceState } from "./service";
 
 const ENDPOINTS = {
   Ingress: { group: "networking.k8s.io", version: "v1", plural: "ingresses" },
@@ -35,28 +36,9 @@ export interface ClusterObject {
 
 /** @param kubeconfig The text of a kubeconfig file, or its path. No other cluster is ever tried. */
 export async function openObject(kubeconfig: string, { kind, namespace, name }: GkeOwner): Promise<ClusterObject> {
-  const kubernetes = await import("@kubernetes/client-node");
-  const config = load(new kubernetes.KubeConfig(), kubeconfig);
-  const api = new kubernetes.CustomObjectsApi(
-    kubernetes.createConfiguration({
-      baseServer: new kubernetes.ServerConfiguration(config.getCurrentCluster()?.server ?? "", {}),
-      authMethods: { default: config },
-      promiseMiddleware: [
-        {
-          async pre(request) {
-            request.setSignal(AbortSignal.timeout(LONGEST_CALL));
-            return request;
-          },
-          post: async (response) => response,
-        },
-      ],
-    }),
-  );
+  const { kubernetes, configuration, fail } = await connect(kubeconfig);
+  const api = new kubernetes.CustomObjectsApi(configuration);
   const target = { ...ENDPOINTS[kind], namespace, name };
-  const fail = (error: unknown): never => {
-    if (!(error instanceof kubernetes.ApiException)) throw new ClusterError(undefined, causeOf(error));
-    throw new ClusterError(error.code, statusMessage(error.body) ?? `HTTP ${error.code}`);
-  };
   return {
     read: () => api.getNamespacedCustomObject(target).catch(fail) as Promise<Frontend>,
     async patch({ metadata }, operations, options) {
@@ -67,6 +49,41 @@ export async function openObject(kubeconfig: string, { kind, namespace, name }: 
       await api.patchNamespacedCustomObject({ ...target, ...options, body, fieldManager: FIELD_MANAGER }).catch(fail);
     },
   };
+}
+
+/** Rejects with a `ClusterError`. */
+export async function readService(kubeconfig: string, namespace: string, name: string): Promise<ServiceState> {
+  const { kubernetes, configuration, fail } = await connect(kubeconfig);
+  return new kubernetes.CoreV1Api(configuration).readNamespacedService({ namespace, name }).catch(fail);
+}
+
+interface Connection {
+  readonly kubernetes: typeof Kubernetes;
+  readonly configuration: Kubernetes.Configuration;
+  readonly fail: (error: unknown) => never;
+}
+
+async function connect(kubeconfig: string): Promise<Connection> {
+  const kubernetes = await import("@kubernetes/client-node");
+  const config = load(new kubernetes.KubeConfig(), kubeconfig);
+  const configuration = kubernetes.createConfiguration({
+    baseServer: new kubernetes.ServerConfiguration(config.getCurrentCluster()?.server ?? "", {}),
+    authMethods: { default: config },
+    promiseMiddleware: [
+      {
+        async pre(request) {
+          request.setSignal(AbortSignal.timeout(LONGEST_CALL));
+          return request;
+        },
+        post: async (response) => response,
+      },
+    ],
+  });
+  const fail = (error: unknown): never => {
+    if (!(error instanceof kubernetes.ApiException)) throw new ClusterError(undefined, causeOf(error));
+    throw new ClusterError(error.code, statusMessage(error.body) ?? `HTTP ${error.code}`);
+  };
+  return { kubernetes, configuration, fail };
 }
 
 function load(config: Kubernetes.KubeConfig, kubeconfig: string): Kubernetes.KubeConfig {

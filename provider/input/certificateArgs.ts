@@ -36,7 +36,7 @@ const adopt: Rule<boolean | string> = (value, path) =>
     ? value
     : refuse(path, value, "is neither a boolean nor a certificateId", "Pass true, or the ID's digits as a string.");
 
-const kubeconfig: Rule<string> = (value, path) => {
+export const kubeconfig: Rule<string> = (value, path) => {
   if (typeof value === "string" && value.length <= LONGEST_KUBECONFIG) return value;
   throw new UserError(`${path} is not a string of at most 1 MB. Pass the text of a kubeconfig, or its path.`);
 };
@@ -117,7 +117,7 @@ export function certificateIn(project: string): Rule<string> {
   };
 }
 
-function assertSameProject(path: string, its: string, ours: string): void {
+export function assertSameProject(path: string, its: string, ours: string): void {
   if (its === ours || hasUnknown([its, ours])) return;
   throw new UserError(
     `${path} is in project ${quote(its)}, but is used in project ${quote(ours)}. Google does not let a proxy use a ` +

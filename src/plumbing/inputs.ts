@@ -22,7 +22,10 @@ export function refusing<Result>(owner: string, check: () => Result): Result {
   try {
     return check();
   } catch (error) {
-    throw error instanceof UserError ? new pulumi.RunError(`${printable(owner)}: ${error.message}`) : error;
+    if (!(error instanceof UserError)) throw error;
+    const message = `${printable(owner)}: ${error.message}`;
+    // Pulumi would put `error serializing property "x"` before a refusal that it meets in a resource's input.
+    throw Object.defineProperty(new pulumi.RunError(message), "message", { get: () => message, set: () => undefined });
   }
 }
 

@@ -4,6 +4,7 @@ import { DEFAULT_TIMEOUT, milliseconds } from "../../provider/input/durations";
 import { hostsOfChain, parseChain } from "../../provider/input/pem";
 import { quote } from "../../provider/text";
 import { DAY, formatDuration } from "../../provider/time";
+import { gkeObjectBehind } from "./gke";
 import { type CertificateFate, type Mocked, numericId, type Table, type Values } from "./table";
 
 const LIFETIME = 90 * DAY;
@@ -36,9 +37,9 @@ export const certificates: Table = {
     },
     ActiveCertificate(resource) {
       const id = String(resource.inputs.certificate);
-      const known = resource.declared.find((other) => other.id === id);
-      const domains = (known?.outputs.domains ?? []) as string[];
       const name = lastSegment(id);
+      const known = resource.declared.find((other) => other.id === id) ?? gkeObjectBehind(resource.declared, name);
+      const domains = (known?.outputs.domains ?? []) as string[];
       const isUploaded = known?.type.endsWith(":SelfManagedCertificate");
       if (!isUploaded) endWait(resource.fateOf(known?.name ?? name, name, ...domains), name, domains, resource);
       const { certificateId = numericId(id), expireTime = freshExpiry() } = known?.outputs ?? {};

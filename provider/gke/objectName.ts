@@ -1,0 +1,79 @@
+/** Naming the objects of a `GkeManagedCertificate`. GKE cannot edit one's domains without an outage, so each set gets its own. */
+import { kubeconfig } from "../input/certificateArgs";
+import { host, managedDomains } from "../input/domains";
+import { deriveName } from "../input/names";
+import { type Checked, hasUnknown, objectOf, optional, refuse, type Rule, text } from "../input/rules";
+
+/** The schema of GKE's resource allows less than Compute does. */
+const LONGEST_DOMAIN = 63;
+const TOP_LEVEL = /\.[a-z][-a-z0-9]+$/;
+const LONGEST_NAME = 253;
+const NAME_PART = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
+/** Far more than one deployment that keeps failing can leave waiting for deletion. */
+const REMEMBERED = 50;
+
+/** The name of a Kubernetes object. It is used exactly as given. */
+export const objectName: Rule<string> = (value, path) => {
+  const name = text(value, path);
+  if (name.length <= LONGEST_NAME && name.split(".").every((part) => NAME_PART.test(part))) return name;
+  const wayOut = `Use lower-case letters, digits and inner hyphens, such as "${deriveName(name)}".`;
+  return refuse(path, value, "Kubernetes does not accept as a name", wayOut);
+};
+
+export const namespaceName: Rule<string> = (value, path) =>
+  text(value, path).length <= 63 && NAME_PART.test(text(value, path))
+    ? text(value, path)
+    : refuse(path, value, "is not a namespace", 'Pass its name alone, such as "default".');
+
+export const gkeDomains: Rule<string[]> = (value, path) => {
+  const domains = managedDomains(value, path);
+  (value as unknown[]).forEach((given, index) => {
+    if (hasUnknown(given)) return;
+    const domain = host(given, path);
+    const no = (fault: string, wayOut: string): never => refuse(`${path}[${index}]`, given, fault, wayOut);
+    if (domain.length > LONGEST_DOMAIN) {
+      no(`is longer than the ${LONGEST_DOMAIN} bytes that GKE's resource takes`, "Use ManagedCertificate for it.");
+    }
+    if (!TOP_LEVEL.test(domain)) no("does not end in a top-level domain", "Pass a public host name.");
+  });
+  return domains;
+};
+
+const namingRules = { domains: gkeDomains, name: optional(objectName), namespace: namespaceName };
+export type NamingInputs = Checked<typeof namingRules>;
+
+export function checkNaming(args: Record<string, unknown>): NamingInputs {
+  return objectOf(namingRules)(args, "");
+}
+
+export interface Naming extends NamingInputs {
+  readonly objectName: string;
+  /** Earlier names. After a failed change Pulumi may still have to delete one, and would take a namesake with it. */
+  readonly formerNames: readonly string[];
+}
+
+export function needsNewObject(before: NamingInputs, wanted: NamingInputs): boolean {
+  const identity = ({ domains, name, namespace }: NamingInputs): string => JSON.stringify([domains, name, namespace]);
+  return identity(before) !== identity(wanted);
+}
+
+/** The name that the user gave, exactly, if no earlier object had it. Otherwise one that ends in `suffix`. */
+export function nextNaming(
+  before: Naming | undefined,
+  wanted: NamingInputs,
+  logicalName: string,
+  suffix: string,
+): Naming {
+  if (before && !needsNewObject(before, wanted)) return before;
+  const { domains, name, namespace } = wanted;
+  const formerNames = before ? [before.objectName, ...before.formerNames].slice(0, REMEMBERED) : [];
+  const chosen = name && !formerNames.includes(name) ? name : deriveName(name ?? logicalName, suffix);
+  return { domains, name, namespace, objectName: chosen, formerNames };
+}
+
+const guardRules = { ...namingRules, kubeconfig: optional(kubeconfig) };
+export type GuardInputs = Checked<typeof guardRules>;
+
+export function checkGuard(args: Record<string, unknown>): GuardInputs {
+  return objectOf(guardRules)(args, "");
+}

@@ -1,0 +1,130 @@
+import type * as gcp from "@pulumi/gcp";
+import type * as kubernetes from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import { UserError } from "../../provider/errors";
+import { namespaceName, objectName } from "../../provider/gke/objectName";
+import { resourceName } from "../../provider/input/names";
+import { optional, type Rule } from "../../provider/input/rules";
+import { resourceOr, shapeOf } from "../loadBalancer/parts";
+import { cleaned, plainPart, refusing } from "../plumbing/inputs";
+import { httpRule } from "./args";
+import {
+  boundObjects,
+  certificateRule,
+  certificatesRule,
+  computeCertificateOf,
+  type GkeCertificate,
+  type Ids,
+  preSharedList,
+} from "./certificates";
+import { ANNOTATIONS, ingressClassRule, redirectWithoutHttp } from "./ownAnnotations";
+
+export interface GkeIngressAnnotationsArgs {
+  /** Up to 15 certificates of either kind. */
+  certificates: readonly GkeCertificate[];
+  /**
+   * A reserved global address: the resource, or its name. GKE does not take an IP here.
+   * @default - GKE picks an address, which is lost with the Ingress
+   */
+  address?: gcp.compute.GlobalAddress | pulumi.Input<string>;
+  /**
+   * What port 80 does. `"redirect"` needs a `frontendConfig` that enables it.
+   * @default - port 80 is open, and does what `frontendConfig` says
+   */
+  http?: "redirect" | "serve" | "off";
+  /**
+   * A FrontendConfig in the namespace of the Ingress, or its name. It holds the redirect and the TLS policy.
+   * @default - none
+   */
+  frontendConfig?: kubernetes.apiextensions.CustomResource | pulumi.Input<string>;
+  /**
+   * The class that the Ingress is meant to have. Any but `"gce"` is refused, as no other serves these certificates.
+   * @default "gce"
+   */
+  ingressClass?: pulumi.Input<string>;
+  /**
+   * The namespace of the Ingress. A `GkeManagedCertificate` in another is refused.
+   * @default - not checked
+   */
+  namespace?: pulumi.Input<string>;
+}
+
+const OWNER = "gkeIngressAnnotations";
+
+const argsRule = shapeOf(
+  {
+    certificates: certificatesRule,
+    address: optional(resourceOr(resourceName, "GlobalAddress")),
+    http: optional(httpRule),
+    frontendConfig: optional(resourceOr(objectName, "FrontendConfig")),
+    ingressClass: optional(ingressClassRule),
+    namespace: optional(namespaceName),
+  },
+  "certificates",
+  "http",
+);
+
+/**
+ * The annotations for an Ingress that a Helm chart or your own code declares. Each certificate is named where GKE
+ * looks for its kind. The keys are plain, so the result can be spread among your own.
+ */
+export function gkeIngressAnnotations(args: GkeIngressAnnotationsArgs): Record<string, pulumi.Input<string>> {
+  refusing(OWNER, () => {
+    argsRule(plainPart(args), "");
+    checkRedirect(args);
+  });
+  const { certificates, address, frontendConfig } = args;
+  const ids = certificates.map(computeCertificateOf).map((given, index) => {
+    if (pulumi.CustomResource.isInstance(given)) return given.id;
+    return cleaned(OWNER, `certificates[${index}]`, given, certificateRule as Rule<string>);
+  });
+  const addressName = pulumi.CustomResource.isInstance(address) ? address.name : address;
+  return annotationsFor(OWNER, {
+    ...args,
+    ids,
+    address: addressName && cleaned(OWNER, "address", addressName, resourceName),
+    frontendConfig: pulumi.CustomResource.isInstance(frontendConfig) ? frontendConfig.metadata.name : frontendConfig,
+  });
+}
+
+function checkRedirect({ http, frontendConfig }: GkeIngressAnnotationsArgs): void {
+  const inputs = pulumi.CustomResource.isInstance(frontendConfig) ? frontendConfig.getInputs?.() : undefined;
+  const redirects = inputs && enablesRedirect(inputs);
+  if (http === "off" && redirects) throw redirectWithoutHttp("frontendConfig");
+  if (http === "redirect" && (!frontendConfig || redirects === false)) {
+    throw new UserError(
+      'http is "redirect", which no annotation can do. Pass a frontendConfig whose spec has ' +
+        "redirectToHttps: { enabled: true }, or use GkeIngress, which makes one.",
+    );
+  }
+}
+
+/** Whether the arguments of a FrontendConfig ask for the redirect, or `undefined` if only an output says. */
+export function enablesRedirect(config: object): boolean | undefined {
+  const { spec } = config as { spec?: { redirectToHttps?: { enabled?: unknown } } };
+  const enabled = spec?.redirectToHttps?.enabled ?? false;
+  return typeof enabled === "boolean" ? enabled : undefined;
+}
+
+interface Annotated extends Omit<GkeIngressAnnotationsArgs, "address" | "frontendConfig"> {
+  /** The Compute certificates behind `certificates`. */
+  readonly ids: Ids;
+  readonly address?: pulumi.Input<string>;
+  readonly frontendConfig?: pulumi.Input<string>;
+}
+
+/**
+ * The pre-shared list names the Compute certificates of bound objects too, exactly as GKE would write it. If it were
+ * left to GKE, an update could clear the list, and HTTPS would be down until GKE filled it again.
+ */
+export function annotationsFor(owner: string, args: Annotated): Record<string, pulumi.Input<string>> {
+  const annotations = {
+    [ANNOTATIONS.class]: cleaned(owner, "ingressClass", args.ingressClass ?? "gce", ingressClassRule),
+    [ANNOTATIONS.preShared]: preSharedList(args.ids),
+    [ANNOTATIONS.managed]: boundObjects(owner, args.certificates, args.namespace),
+    [ANNOTATIONS.address]: args.address,
+    [ANNOTATIONS.frontendConfig]: args.frontendConfig,
+    [ANNOTATIONS.allowHttp]: args.http === "off" ? "false" : undefined,
+  };
+  return Object.fromEntries(Object.entries(annotations).flatMap(([key, value]) => (value ? [[key, value]] : [])));
+}

@@ -1,0 +1,124 @@
+import type * as gcp from "@pulumi/gcp";
+import type * as pulumi from "@pulumi/pulumi";
+import { UserError } from "../../provider/errors";
+import { namespaceName, objectName } from "../../provider/gke/objectName";
+import type { FrontendKind } from "../../provider/gke/service";
+import { hostOrWildcard } from "../../provider/input/domains";
+import { duration } from "../../provider/input/durations";
+import { projectId } from "../../provider/input/names";
+import { anything, flag, listOf, oneOf, optional, type Rule, text } from "../../provider/input/rules";
+import { MOST_HOSTS } from "../../provider/loadBalancer/guardArgs";
+import { type AddressReference, addressRule, type DnsArgs, dnsRule, resourceOr } from "../loadBalancer/parts";
+import { backendRule, type GkeBackend } from "./backends";
+import { ownAnnotationsRule } from "./ownAnnotations";
+import { routesRule } from "./routes";
+
+/** What `GkeIngress` and `GkeGateway` both take. */
+export interface GkeFrontendArgs {
+  /**
+   * The hosts of a certificate that is made for you. Changing the set issues a new one, and the old one serves until
+   * then, which needs `kubeconfig`. Pass this or `certificates`.
+   */
+  domains?: pulumi.Input<readonly pulumi.Input<string>[]>;
+  /** Where requests go that no route matches. */
+  backend: GkeBackend;
+  /**
+   * The namespace of the objects, which must be that of the Services.
+   * @default - the Kubernetes provider's `namespace`, or "default"
+   */
+  namespace?: pulumi.Input<string>;
+  /**
+   * The name of the Ingress or Gateway. A new name or namespace rebuilds the load balancer, with an outage.
+   * @default - the logical name and a suffix that no other stack has
+   */
+  name?: pulumi.Input<string>;
+  /**
+   * More annotations for the Ingress or Gateway. One that an argument stands for is refused.
+   * @default - none
+   */
+  annotations?: Readonly<Record<string, pulumi.Input<string>>>;
+  /**
+   * The Cloud DNS zone in which to point each host at the address.
+   * @default - no record is made: `dnsRecords` lists what to create
+   */
+  dns?: DnsArgs;
+  /**
+   * The hosts that get DNS records.
+   * @default - every domain of the certificates
+   */
+  hosts?: readonly pulumi.Input<string>[];
+  /**
+   * A reserved global IPv4 address, which is never released.
+   * @default - a new address is reserved
+   */
+  address?: AddressReference;
+  /**
+   * What port 80 does: redirect to HTTPS with a 301, serve the same backends, or stay closed.
+   * @default "redirect"
+   */
+  http?: "redirect" | "serve" | "off";
+  /**
+   * An existing SSL policy: the resource, or its name or ID.
+   * @default - a new one, with TLS 1.2 or later and Google's MODERN profile
+   */
+  sslPolicy?: gcp.compute.SSLPolicy | pulumi.Input<string>;
+  /**
+   * The cluster's Google project.
+   * @default - the project that `@pulumi/gcp` would use here
+   */
+  project?: pulumi.Input<string>;
+  /**
+   * A kubeconfig, as text or a path, which is kept secret. It is needed to change `domains` or `certificates` while
+   * the site is live. With it, a Service that is given by name is checked too.
+   * @default - the Kubernetes provider's `kubeconfig`; with none, such a change stops and the site stays as it is
+   */
+  kubeconfig?: pulumi.Input<string>;
+  /**
+   * Waits until each certificate is ACTIVE and served. `url` resolves only then.
+   * @default true
+   */
+  wait?: boolean;
+  /**
+   * How long each wait for ACTIVE may last. A timeout loses nothing: the next `pulumi up` goes on waiting.
+   * @default "90m"
+   */
+  timeout?: pulumi.Input<string>;
+  /**
+   * How long Google may take to serve a certificate once it is ACTIVE. A change keeps the old one for all of this time.
+   * @default "30m"
+   */
+  settleTime?: pulumi.Input<string>;
+}
+
+type Shared = Exclude<keyof GkeFrontendArgs, "domains"> | "routes";
+
+/** The rules for those arguments, except `domains`: what it may hold depends on the component. */
+export const frontendRules = (kind: FrontendKind): Record<Shared, Rule<unknown>> => ({
+  backend: backendRule(kind),
+  routes: optional(routesRule(kind)),
+  namespace: optional(namespaceName),
+  name: optional(objectName),
+  annotations: optional(ownAnnotationsRule),
+  dns: optional(dnsRule),
+  hosts: optional(listOf(hostOrWildcard, MOST_HOSTS)),
+  address: optional(addressRule("IPV4")),
+  http: optional(httpRule),
+  sslPolicy: optional(resourceOr(text, "SSLPolicy")),
+  project: optional(projectId),
+  kubeconfig: anything,
+  wait: optional(flag),
+  timeout: optional(duration),
+  settleTime: optional(duration),
+});
+
+export const httpRule = oneOf("redirect", "serve", "off");
+
+/** The arguments that decide which children exist. */
+export const PLAIN_ARGUMENTS = ["backend", "routes", "annotations", "dns", "hosts", "http", "wait"] as const;
+
+/** @param sources The arguments that say what to serve, of which exactly one must be given. */
+export function assertOneSource(sources: Record<string, unknown>): void {
+  const given = Object.keys(sources).filter((key) => sources[key] !== undefined);
+  if (given.length > 1) throw new UserError(`${given.join(" and ")} are both given. Pass one of them.`);
+  if (given.length === 0) throw new UserError(`There is no certificate. Pass ${Object.keys(sources).join(" or ")}.`);
+}

@@ -1,0 +1,76 @@
+import * as kubernetes from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import { UserError } from "../../provider/errors";
+import { objectName } from "../../provider/gke/objectName";
+import { checkLookup, checkService, type FrontendKind, portRule, type ServiceState } from "../../provider/gke/service";
+import { objectOf, type Rule } from "../../provider/input/rules";
+import { typeOf } from "../loadBalancer/parts";
+import { DynamicResource } from "../plumbing/dynamicResource";
+import { cleaned } from "../plumbing/inputs";
+import type { Placement } from "./placement";
+
+/** Where requests go. */
+export interface GkeBackend {
+  /** A Service in the same namespace, or its name. */
+  service: kubernetes.core.v1.Service | pulumi.Input<string>;
+  /** The Service's `port`, not its `targetPort`. An Ingress also takes the port's name. */
+  port: pulumi.Input<number | string>;
+}
+
+/** A backend that has passed its checks. */
+export interface Target {
+  readonly name: pulumi.Output<string>;
+  readonly port: pulumi.Output<number | string>;
+}
+
+const serviceRule: Rule<unknown> = (value, path) => {
+  if (!pulumi.Resource.isInstance(value)) return objectName(value, path);
+  if (kubernetes.core.v1.Service.isInstance(value)) return value;
+  throw new UserError(`${path} is a ${typeOf(value)}. Pass a Kubernetes Service, or its name.`);
+};
+
+export function backendRule(kind: FrontendKind): Rule<unknown> {
+  return objectOf({ service: serviceRule, port: portRule(kind) });
+}
+
+/** Looks at the Services that are given by name, if there is a kubeconfig. It owns nothing. */
+class GkeServiceCheck extends DynamicResource {
+  constructor(name: string, args: object, opts: pulumi.CustomResourceOptions) {
+    super({ kind: "GkeServiceCheck", check: checkLookup, outputs: [], secrets: ["kubeconfig"] }, name, args, opts);
+  }
+}
+
+/** The backends of one component, each checked for what GKE needs of it. */
+export class Backends {
+  private readonly byName: object[] = [];
+
+  constructor(private readonly placement: Placement) {}
+
+  /** @param path The argument as the user wrote it, such as `routes[1].backend`. */
+  add({ service, port: given }: GkeBackend, path: string): Target {
+    const { scope, kind, namespace } = this.placement;
+    const port = pulumi.output(given).apply((value) => scope.refusing(() => portRule(kind)(value, `${path}.port`)));
+    if (!kubernetes.core.v1.Service.isInstance(service)) {
+      const name = cleaned(scope.owner, `${path}.service`, service, objectName);
+      this.byName.push({ service: name, port, path });
+      return { name, port };
+    }
+    const { metadata, spec } = service;
+    const name = pulumi.output({ metadata, spec, namespace, port }).apply((known) => {
+      scope.refusing(() => checkService(known as ServiceState, { ...known, kind, path }));
+      return metadata.name;
+    });
+    return { name, port };
+  }
+
+  /**
+   * What the object that uses the backends has to depend on.
+   * @param after Anything slow, which gives a Service that this program declares time to appear.
+   */
+  declareCheck(after: readonly pulumi.Resource[]): pulumi.Resource[] {
+    const { scope, kind, namespace, kubeconfig } = this.placement;
+    if (this.byName.length === 0) return [];
+    const args = { kind, namespace, backends: this.byName, kubeconfig };
+    return [new GkeServiceCheck(...scope.child("serviceCheck", "services", args, { dependsOn: [...after] }))];
+  }
+}

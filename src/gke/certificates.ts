@@ -1,0 +1,108 @@
+/** The kinds of certificate that GKE can be told to serve, and what it is told for each. */
+import * as pulumi from "@pulumi/pulumi";
+import { UserError } from "../../provider/errors";
+import { joinNames } from "../../provider/gke/preShared";
+import { lastSegment } from "../../provider/google/links";
+import { assertSameProject, certificateIn, MOST_CERTIFICATES_ON_A_PROXY } from "../../provider/input/certificateArgs";
+import { hostOrWildcard, managedDomains } from "../../provider/input/domains";
+import { listOf, refuse, type Rule, UNKNOWN } from "../../provider/input/rules";
+import { quote } from "../../provider/text";
+import { isManagerCertificate } from "../dnsValidation/entries";
+import { type ClassicCertificate, resourceOr, type Scope, typeOf } from "../loadBalancer/parts";
+import { refusing } from "../plumbing/inputs";
+import { GkeManagedCertificate } from "./managedCertificate";
+
+/** A global Compute certificate, as a resource or by ID, self link or name; or GKE's own resource. */
+export type GkeCertificate = ClassicCertificate | GkeManagedCertificate;
+
+const CLASSES = [
+  "ManagedCertificate",
+  "SelfManagedCertificate",
+  "GkeManagedCertificate",
+  "ManagedSslCertificate",
+  "SSLCertificate",
+];
+const USE_A_GATEWAY = 'Use GkeGateway, which serves it from a certificate map (validation: "dns").';
+
+export const certificateRule: Rule<unknown> = (value, path) => {
+  if (isManagerCertificate(value)) {
+    throw new UserError(`${path} is from Certificate Manager, which an Ingress cannot use. ${USE_A_GATEWAY}`);
+  }
+  if (typeOf(value)?.startsWith("kubernetes:")) {
+    throw new UserError(`${path} is a ${typeOf(value)}. Declare GKE's own certificate with GkeManagedCertificate.`);
+  }
+  resourceOr(certificateIn(UNKNOWN), ...CLASSES)(value, path);
+  return value;
+};
+
+export const certificatesRule: Rule<unknown> = (value, path) => {
+  if (Array.isArray(value) && value.length > MOST_CERTIFICATES_ON_A_PROXY) {
+    throw new UserError(
+      `${path} has ${value.length} entries, and GKE's load balancer takes at most ${MOST_CERTIFICATES_ON_A_PROXY}. ` +
+        'Put more domains on each, or use a GkeGateway with a certificate map (validation: "dns").',
+    );
+  }
+  const list = listOf(certificateRule, MOST_CERTIFICATES_ON_A_PROXY)(value, path);
+  return list.length > 0 ? list : refuse(path, value, "is empty", "Pass at least one certificate.");
+};
+
+/** As `managedDomains`, whose way out for a wildcard does not work on an Ingress. */
+export const ingressDomains: Rule<string[]> = (value, path) => {
+  const index = Array.isArray(value) ? value.findIndex((domain) => /^\s*\*\./.test(String(domain))) : -1;
+  if (index < 0) return managedDomains(value, path);
+  const wildcard = hostOrWildcard((value as unknown[])[index], `${path}[${index}]`);
+  const fault = "is a wildcard. Only Certificate Manager issues those, and an Ingress cannot use it";
+  return refuse(`${path}[${index}]`, wildcard, fault, `List each host, or: ${USE_A_GATEWAY}`);
+};
+
+export function isGkeManaged(certificate: unknown): certificate is GkeManagedCertificate {
+  return certificate instanceof GkeManagedCertificate;
+}
+
+/** A first preview knows the project of GKE's certificate, though not its name. */
+export function checkProjects(scope: Scope, certificates: readonly unknown[] = []): void {
+  certificates.forEach((certificate, index) => {
+    if (!isGkeManaged(certificate)) return;
+    pulumi
+      .all([certificate.project, scope.project])
+      .apply(([its, ours = its]) => scope.refusing(() => assertSameProject(`certificates[${index}]`, its, ours)));
+  });
+}
+
+/** The Compute certificate behind either kind. */
+export function computeCertificateOf(certificate: GkeCertificate): ClassicCertificate {
+  if (!isGkeManaged(certificate)) return certificate;
+  return pulumi.interpolate`projects/${certificate.project}/global/sslCertificates/${certificate.certificateName}`;
+}
+
+export type Ids = pulumi.Input<pulumi.Input<string>[] | undefined>;
+
+/** What goes in a pre-shared list, from IDs. */
+export function preSharedList(ids: Ids): pulumi.Output<string> {
+  return pulumi.output(ids).apply((known = []) => joinNames(known.map(lastSegment)));
+}
+
+/**
+ * The objects that an Ingress binds, or `undefined` if there are none.
+ * @param namespace That of the Ingress. GKE finds no object in another.
+ */
+export function boundObjects(
+  owner: string,
+  certificates: readonly GkeCertificate[],
+  namespace?: pulumi.Input<string>,
+): pulumi.Output<string> | undefined {
+  const names = certificates.flatMap((certificate, index) => {
+    if (!isGkeManaged(certificate)) return [];
+    const checked = pulumi.all([certificate.namespace, namespace]).apply(([its, ours = its]) =>
+      refusing(owner, () => {
+        if (its === ours) return;
+        throw new UserError(
+          `certificates[${index}] is in namespace ${quote(its)}, and the Ingress is in ${quote(ours)}. ` +
+            "GKE binds a certificate only within one namespace: give both the same.",
+        );
+      }),
+    );
+    return [pulumi.all([certificate.name, checked]).apply(([name]) => name)];
+  });
+  return names.length > 0 ? pulumi.all(names).apply(joinNames) : undefined;
+}

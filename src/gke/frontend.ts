@@ -1,0 +1,165 @@
+import type * as gcp from "@pulumi/gcp";
+import * as pulumi from "@pulumi/pulumi";
+import type { FrontendKind } from "../../provider/gke/service";
+import { lastSegment } from "../../provider/google/links";
+import {
+  type Address,
+  ADDRESS_KINDS,
+  addressRecords,
+  type AddressTransforms,
+  CERTIFICATE_KINDS,
+  type CertificateTransforms,
+  coveredNames,
+  declareAddress,
+  declareTlsPolicy,
+  type DnsRecord,
+  type Host,
+  type HostArgs,
+  hostsAreUnknown,
+  hostsOf,
+  idOf,
+  ownerOf,
+  RECORD_KINDS,
+  type RecordTransforms,
+  Scope,
+  type Transform,
+  urlOf,
+} from "../loadBalancer/parts";
+import { planLayout } from "../loadBalancer/routes";
+import { redirectedHosts } from "../loadBalancer/routes/layout";
+import type { Holder, Tls } from "../loadBalancer/tls";
+import { plainPart, refusing } from "../plumbing/inputs";
+import type { GkeFrontendArgs } from "./args";
+import { Backends, type GkeBackend, type Target } from "./backends";
+import { checkProjects } from "./certificates";
+import { Placement } from "./placement";
+
+/** The children that `GkeIngress` and `GkeGateway` both have. */
+export interface GkeFrontendTransforms extends AddressTransforms, CertificateTransforms, RecordTransforms {
+  /** The TLS policy, when the component makes it. */
+  sslPolicy?: Transform<gcp.compute.SSLPolicyArgs>;
+  /** The look at Services that are given by name. Only its options are of use. */
+  serviceCheck?: Transform<object>;
+}
+export const FRONTEND_KINDS = [...ADDRESS_KINDS, ...CERTIFICATE_KINDS, ...RECORD_KINDS, "sslPolicy", "serviceCheck"];
+
+interface Args extends GkeFrontendArgs, Pick<HostArgs, "certificates"> {
+  readonly routes?: readonly { readonly backend?: GkeBackend }[];
+  readonly ipv6?: boolean;
+  readonly ipv6Address?: GkeFrontendArgs["address"];
+}
+
+/** How long GKE may take to build a load balancer, or to carry a change of the object to it. */
+const BUILD_MINUTES = 30;
+/** Pulumi would give up on an object after ten minutes. */
+export const PATIENCE = { "pulumi.com/timeoutSeconds": String(BUILD_MINUTES * 60) };
+
+/** What the objects of a component are made from. */
+export interface Groundwork {
+  readonly placement: Placement;
+  readonly addresses: readonly [Address, ...Address[]];
+  readonly records: readonly DnsRecord[];
+  readonly policyName: pulumi.Output<string>;
+  readonly routing: ReturnType<typeof planLayout>;
+  /** The default backend, and that of each route. */
+  readonly backend: Target;
+  readonly targets: readonly (Target | undefined)[];
+  /** What the Ingress or Gateway has to depend on. */
+  readonly after: pulumi.Resource[];
+  /** Tells the certificates which proxy is theirs. */
+  readonly holder: Holder;
+}
+
+/** An HTTPS load balancer that GKE builds from objects in the cluster. */
+export abstract class GkeFrontend extends pulumi.ComponentResource {
+  /** `https://` and the first host. It resolves once the certificates are served, unless `wait` is false. */
+  declare readonly url: pulumi.Output<string>;
+  /** The IPv4 address. It waits neither for GKE nor for a certificate. */
+  readonly ipAddress: pulumi.Output<string>;
+  /** The IPv6 address, if there is one. */
+  readonly ipv6Address: pulumi.Output<string | undefined>;
+  /** The CNAME records that prove control of the domains. There are none unless validation is by DNS. */
+  declare readonly validationRecords: readonly DnsRecord[];
+  /** The namespace of the objects. */
+  readonly namespace: pulumi.Output<string>;
+  /** The addresses that the component reserved. */
+  readonly addresses: readonly gcp.compute.GlobalAddress[];
+  /** The TLS policy, unless an existing one was given. */
+  readonly sslPolicy?: gcp.compute.SSLPolicy;
+  /** The A and AAAA records in Cloud DNS. */
+  declare readonly recordSets: readonly gcp.dns.RecordSet[];
+  /** @internal */
+  protected readonly groundwork: Groundwork;
+  readonly #hosts: readonly Host[] | undefined;
+  readonly #covered: pulumi.Input<string[]> | undefined;
+
+  /** @param check Throws a `UserError` for arguments, as a constructor can see them, that cannot work. */
+  protected constructor(
+    kind: FrontendKind,
+    name: string,
+    args: Args,
+    opts: pulumi.ComponentResourceOptions,
+    check: (args: unknown) => void,
+  ) {
+    const type = `gcp-https:index:Gke${kind}`;
+    const owner = ownerOf(type, name);
+    const { hosts, covered, routing } = refusing(owner, () => {
+      check(plainPart(args));
+      const [hosts, covered] = [hostsOf(owner, args), coveredNames(owner, args)];
+      if (args.dns && !hosts) throw hostsAreUnknown("dns");
+      return { hosts, covered, routing: planLayout(owner, args.routes ?? [], covered) };
+    });
+    super(type, name, {}, opts);
+    const scope = new Scope(this, type, name, args, opts);
+    const placement = new Placement(scope, kind, args);
+    checkProjects(scope, args.certificates);
+
+    const ipv4 = declareAddress(scope, "IPV4", args.address);
+    const ipv6 = args.ipv6 || args.ipv6Address ? [declareAddress(scope, "IPV6", args.ipv6Address)] : [];
+    const addresses = [ipv4, ...ipv6] as const;
+    this.addresses = addresses.flatMap(({ reserved }) => reserved ?? []);
+    this.sslPolicy = args.sslPolicy ? undefined : declareTlsPolicy(scope);
+
+    const backends = new Backends(placement);
+    const backend = backends.add(args.backend, "backend");
+    const targets = (args.routes ?? []).map(
+      (route, index) => route.backend && backends.add(route.backend, `routes[${index}].backend`),
+    );
+    const { namespace, kubeconfig } = placement;
+    const gkeOwner = { kind, namespace, name: placement.nameOf(kind.toLowerCase()) };
+    this.groundwork = {
+      placement,
+      addresses,
+      records: addresses.flatMap((address) => addressRecords(hosts ?? [], address)),
+      policyName: this.sslPolicy?.name ?? pulumi.output(idOf(args.sslPolicy ?? "")).apply(lastSegment),
+      routing,
+      backend,
+      targets,
+      // Google deletes no policy that a proxy has, and GKE's proxy goes with the object.
+      after: [...backends.declareCheck(this.addresses), ...(this.sslPolicy ? [this.sslPolicy] : [])],
+      holder: { gkeOwner, kubeconfig, attachTime: `${BUILD_MINUTES}m` },
+    };
+    [this.#hosts, this.#covered] = [hosts, covered];
+    this.namespace = namespace;
+    this.ipAddress = ipv4.ip;
+    this.ipv6Address = pulumi.output(ipv6[0]?.ip);
+  }
+
+  /** The A and AAAA records that the hosts need. They wait only for the addresses, so another DNS provider can take them. */
+  get dnsRecords(): readonly DnsRecord[] {
+    return this.groundwork.placement.scope.refusing(() => {
+      if (!this.#hosts) throw hostsAreUnknown("dnsRecords");
+      return this.groundwork.records;
+    });
+  }
+
+  /** @internal Declares the waits and the records that follow the objects. It ends the constructor. */
+  protected goLive(tls: Tls, objects: readonly pulumi.CustomResource[]): void {
+    const { recordSets, waits } = tls.goLive(objects);
+    const ready = [...objects, ...recordSets, ...waits].map(({ id }) => id);
+    const redirected = this.groundwork.routing.layout.apply(({ matches }) => redirectedHosts(matches));
+    const url = urlOf(this.#hosts?.map(({ name }) => name) ?? this.#covered, this.ipAddress, ready, redirected);
+    Object.assign(this, { url, recordSets, validationRecords: tls.validationRecords ?? [] });
+    this.registerOutputs({ url, ipAddress: this.ipAddress, ipv6Address: this.ipv6Address });
+  }
+}

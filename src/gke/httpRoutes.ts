@@ -1,0 +1,75 @@
+import type * as kubernetes from "@pulumi/kubernetes";
+import type * as pulumi from "@pulumi/pulumi";
+import type { Match } from "../loadBalancer/routes/check";
+import { layOut } from "../loadBalancer/routes/layout";
+import type { Target } from "./backends";
+import { type Groundwork, PATIENCE } from "./frontend";
+import { EVERY_HOST, pathsByHost } from "./routes";
+
+export const GATEWAY_API = "gateway.networking.k8s.io/v1";
+/** The Gateway API's limit for one HTTPRoute. */
+const MOST_RULES = 16;
+const EVERY_PATH = "/*";
+
+type HttpRoute = kubernetes.apiextensions.CustomResource;
+
+/** One HTTPRoute for each host that has routes, one for every other host, and one for the redirect to HTTPS. */
+export function declareHttpRoutes(
+  { placement, routing, backend, targets }: Groundwork,
+  gateway: pulumi.Input<string>,
+  http: "redirect" | "serve" | "off",
+): HttpRoute[] {
+  const declare = (kind: string, role: string, listeners: string[], spec: object): HttpRoute =>
+    placement.customResource(kind, role, {
+      apiVersion: GATEWAY_API,
+      kind: "HTTPRoute",
+      metadata: { annotations: { ...PATIENCE, "pulumi.com/waitFor": "jsonpath={.status.parents[0].conditions}" } },
+      spec: { parentRefs: listeners.map((sectionName) => ({ name: gateway, sectionName })), ...spec },
+    });
+
+  const hosts = pathsByHost(layOut(routing.plain));
+  const others = hosts.some(({ host }) => host === EVERY_HOST) ? [] : [{ host: EVERY_HOST, paths: [] }];
+  const routes = [...others, ...hosts].flatMap(({ host, paths }) => {
+    const rules = paths.map(({ path, route }) =>
+      routing.layout.apply(({ matches }) => ruleFor(path, matches[route], targets[route])),
+    );
+    // What a host's routes miss would get GKE's 404, and not the default backend.
+    const rest = paths.some(({ path }) => path === EVERY_PATH) ? [] : [ruleFor(EVERY_PATH, {}, backend)];
+    const role = host === EVERY_HOST ? "route" : `route-${host}`;
+    return inChunks([...rest, ...rules]).map((chunk, index) =>
+      declare(
+        "httpRoute",
+        index === 0 ? role : `${role}-${index + 1}`,
+        http === "serve" ? ["https", "http"] : ["https"],
+        {
+          hostnames: host === EVERY_HOST ? undefined : [host],
+          rules: chunk,
+        },
+      ),
+    );
+  });
+  if (http !== "redirect") return routes;
+  const filters = [{ type: "RequestRedirect", requestRedirect: { scheme: "https", statusCode: 301 } }];
+  return [...routes, declare("redirectRoute", "redirect", ["http"], { rules: [{ filters }] })];
+}
+
+function ruleFor(pattern: string, { redirect, rewrite }: Match = {}, target?: Target): object {
+  const path = pattern.endsWith("/*")
+    ? { type: "PathPrefix", value: pattern.slice(0, -2) || "/" }
+    : { type: "Exact", value: pattern };
+  const requestRedirect = redirect && { ...changeFor(redirect), statusCode: redirect.status ?? 301 };
+  const filter = redirect
+    ? { type: "RequestRedirect", requestRedirect }
+    : rewrite && { type: "URLRewrite", urlRewrite: changeFor(rewrite) };
+  return { matches: [{ path }], filters: filter && [filter], backendRefs: target && [target] };
+}
+
+function changeFor({ host, path, prefix }: { host?: string; path?: string; prefix?: string }): object {
+  if (path) return { hostname: host, path: { type: "ReplaceFullPath", replaceFullPath: path } };
+  return { hostname: host, path: prefix && { type: "ReplacePrefixMatch", replacePrefixMatch: prefix } };
+}
+
+function inChunks<Item>(items: readonly Item[]): Item[][] {
+  const starts = Array.from({ length: Math.ceil(items.length / MOST_RULES) }, (_, index) => index * MOST_RULES);
+  return starts.map((start) => items.slice(start, start + MOST_RULES));
+}

@@ -1,0 +1,79 @@
+import type * as pulumi from "@pulumi/pulumi";
+import { UserError } from "../../provider/errors";
+import type { FrontendKind } from "../../provider/gke/service";
+import { refuse, type Rule } from "../../provider/input/rules";
+import { assertPlain } from "../loadBalancer/parts";
+import { type Match, routesRuleWith } from "../loadBalancer/routes/check";
+import type { Matcher } from "../loadBalancer/routes/layout";
+import type { Redirect, Rewrite, RouteMatch } from "../loadBalancer/routes/types";
+import { backendRule, type GkeBackend } from "./backends";
+
+export interface GkeIngressRoute extends RouteMatch {
+  /** The Service that takes these requests. */
+  backend: GkeBackend;
+}
+
+/** Hosts and paths decide which HTTPRoutes exist, so they are plain. `"/api/*"` matches `/api` too. */
+export interface GkeGatewayRoute {
+  /**
+   * A host, a wildcard such as `"*.example.com"`, or several. A certificate must cover each.
+   * @default - every host
+   */
+  host?: string | readonly string[];
+  /**
+   * An exact path such as `"/api"`, a prefix such as `"/api/*"`, or several.
+   * @default - every path
+   */
+  path?: string | readonly string[];
+  /** The Service that takes these requests. Pass this or `redirect`. */
+  backend?: GkeBackend;
+  /** Changes the request on its way to the backend. */
+  rewrite?: Rewrite;
+  /** Answers with a redirect. A Gateway always keeps the query. */
+  redirect?: Omit<Redirect, "status" | "stripQuery"> & { status?: pulumi.Input<301 | 302> };
+}
+
+export const EVERY_HOST = "*";
+
+export function routesRule(kind: FrontendKind): Rule<unknown> {
+  return (value, path) => {
+    const routes = routesRuleWith(backendRule(kind))(value, path);
+    routes.forEach((route, index) => LIMITS[kind](route, `${path}[${index}]`));
+    return routes;
+  };
+}
+
+const LIMITS: Record<FrontendKind, (route: Match, path: string) => void> = {
+  Ingress({ redirect, rewrite }, path) {
+    if (!redirect && !rewrite) return;
+    throw new UserError(
+      `${path} has a ${redirect ? "redirect" : "rewrite"}, which an Ingress cannot do. Use GkeGateway.`,
+    );
+  },
+  Gateway({ host = [], path: paths = [], redirect, rewrite }, path) {
+    [host].flat().forEach((one) => assertPlain(one, `${path}.host`));
+    [paths].flat().forEach((one) => assertPlain(one, `${path}.path`));
+    if (typeof redirect?.status === "number" && ![301, 302].includes(redirect.status)) {
+      refuse(`${path}.redirect.status`, redirect.status, "a Gateway does not have", "Pass 301 or 302.");
+    }
+    if (redirect?.stripQuery) throw new UserError(`${path}.redirect.stripQuery is set, and a Gateway keeps the query.`);
+    const exact = paths.find((one) => !one.endsWith("/*"));
+    if (exact && (redirect?.prefix ?? rewrite?.prefix)) {
+      refuse(`${path}.path`, exact, "is exact", 'A Gateway can replace only a prefix: pass one, such as "/api/*".');
+    }
+  },
+};
+
+/** Every path of one host with the index of its route, those that it inherits from wildcards included. */
+export interface HostPaths {
+  readonly host: string;
+  readonly paths: readonly { readonly path: string; readonly route: number }[];
+}
+
+/** GKE's load balancer picks one host and looks no further, so each host gets all its paths. */
+export function pathsByHost(matchers: readonly Matcher[]): HostPaths[] {
+  return matchers.flatMap(({ hosts, rules }) => {
+    const paths = rules.flatMap(({ route, paths: own }) => own.map((path) => ({ path, route })));
+    return hosts.map((host) => ({ host, paths }));
+  });
+}
