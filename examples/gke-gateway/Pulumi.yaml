@@ -1,0 +1,3 @@
+name: gke-gateway
+description: A wildcard certificate on a GKE Gateway, with routes and a redirect from www
+runtime: nodejs
