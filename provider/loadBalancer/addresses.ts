@@ -1,6 +1,7 @@
 import { isIP } from "node:net";
 import { UserError } from "../errors";
-import { apiPath, lastSegment, parseLink } from "../google/links";
+import { failedWith } from "../google/errors";
+import { apiPath, lastSegment } from "../google/links";
 import type { ForwardingRule, Google } from "../google/types";
 import { canonicalAddress } from "../network/addresses";
 import { quote } from "../text";
@@ -51,12 +52,16 @@ export async function usableAddress(google: Google, reference: string, version: 
 }
 
 async function whyMissing(google: Google, reference: string, version: IpVersion): Promise<string> {
-  const regional = (await regionalAddresses(google)).find((address) => refersTo(reference, address));
+  // A role that is made for global load balancers may not list these, and they only sharpen the message.
+  const elsewhere = await regionalAddresses(google).catch((error: unknown) =>
+    failedWith(error, "forbidden") ? [] : Promise.reject(error),
+  );
+  const regional = elsewhere.find((address) => refersTo(reference, address));
   if (regional?.region) return regionalFault(lastSegment(regional.region), version);
 
   const rules = await google.compute.listForwardingRules();
   const rule = rules.find(({ name, ipAddress }) => refersTo(reference, { name, address: ipAddress }));
-  const project = parseLink(reference)?.project ?? google.project;
+  const { project } = google;
   if (!rule) {
     return (
       `but project ${quote(project)} has no such global address. ` +

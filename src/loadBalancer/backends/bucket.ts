@@ -4,7 +4,8 @@ import { refuse, type Rule, text } from "../../../provider/input/rules";
 import { loadGcp } from "../../plumbing/gcp";
 import { cleaned } from "../../plumbing/inputs";
 import { idOf, picked, type Scope } from "../parts";
-import { BUCKET_FIELDS, type BucketBackend, type DeclaredBackend } from "./types";
+import { BUCKET_FIELDS } from "./fields";
+import type { BucketBackend, DeclaredBackend } from "./types";
 
 /** A bucket's name, also as its `url` has it. */
 export const bucketName: Rule<string> = (value, path) =>

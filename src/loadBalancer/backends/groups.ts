@@ -2,17 +2,15 @@ import type * as gcp from "@pulumi/gcp";
 import * as pulumi from "@pulumi/pulumi";
 import { loadGcp } from "../../plumbing/gcp";
 import { idOf, isReference, numbered, picked, type Scope } from "../parts";
+import { GROUP_FIELDS, HEALTH_CHECK_FIELDS, PROBE_FIELDS } from "./fields";
 import { declareService } from "./service";
-import {
-  type DeclaredBackend,
-  type FirewallArgs,
-  GROUP_FIELDS,
-  type GroupsBackend,
-  HEALTH_CHECK_FIELDS,
-  type HealthCheckArgs,
-  type InstanceGroupsBackend,
-  type Member,
-  PROBE_FIELDS,
+import type {
+  DeclaredBackend,
+  FirewallArgs,
+  GroupsBackend,
+  HealthCheckArgs,
+  InstanceGroupsBackend,
+  Member,
 } from "./types";
 
 /** Where Google's health checks and proxies connect from. */

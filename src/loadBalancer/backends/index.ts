@@ -3,8 +3,9 @@ import { UserError } from "../../../provider/errors";
 import { quote } from "../../../provider/text";
 import { idOf, isRecord, type Scope } from "../parts";
 import { declareBucket } from "./bucket";
-import { type BackendKind, kindOf } from "./check";
+import { kindOf } from "./check";
 import { declareGroups } from "./groups";
+import type { BackendKind } from "./kinds";
 import { declareServerless } from "./serverless";
 import type { Backend, BucketBackend, DeclaredBackend, GroupsBackend, ServerlessBackend } from "./types";
 

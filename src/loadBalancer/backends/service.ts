@@ -1,9 +1,9 @@
 import type * as gcp from "@pulumi/gcp";
 import * as pulumi from "@pulumi/pulumi";
-import { shortHash } from "../../../provider/input/names";
 import { loadGcp } from "../../plumbing/gcp";
 import { idOf, picked, type Scope } from "../parts";
-import { type CdnOrIap, type IapArgs, SERVICE_FIELDS, type ServiceOptions } from "./types";
+import { SERVICE_FIELDS } from "./fields";
+import type { CdnOrIap, ServiceOptions } from "./types";
 
 /** The global external Application Load Balancer. The provider's default differs between its versions. */
 export const SCHEME = "EXTERNAL_MANAGED";
@@ -40,20 +40,10 @@ export function declareService(
   const service = new (loadGcp().compute.BackendService)(
     ...scope.named("backendService", role, args, { dependsOn: [...after] }),
   );
-  admit(scope, role, service, iap?.members ?? []);
-  return service;
-}
-
-function admit(
-  scope: Scope,
-  role: string,
-  service: gcp.compute.BackendService,
-  members: NonNullable<IapArgs["members"]>,
-): void {
-  let outputs = 0;
-  for (const member of new Set(members)) {
-    const key = typeof member === "string" ? shortHash(member, 8) : ++outputs;
-    const args = { webBackendService: service.name, role: "roles/iap.httpsResourceAccessor", member };
-    new (loadGcp().iap.WebBackendServiceIamMember)(...scope.child("iapMember", `${role}-member-${key}`, args));
+  if (iap?.members) {
+    // One binding, not a member each: deleting a member that moved in the list would take away its successor's access.
+    const binding = { webBackendService: service.name, role: "roles/iap.httpsResourceAccessor", members: iap.members };
+    new (loadGcp().iap.WebBackendServiceIamBinding)(...scope.child("iapBinding", role, binding));
   }
+  return service;
 }

@@ -1,57 +1,16 @@
 import type * as gcp from "@pulumi/gcp";
 import type { Input } from "@pulumi/pulumi";
 import type { Transform } from "../parts";
+import type {
+  BUCKET_FIELDS,
+  CAPACITY_FIELDS,
+  GROUP_FIELDS,
+  HEALTH_CHECK_FIELDS,
+  PROBE_FIELDS,
+  SERVICE_FIELDS,
+} from "./fields";
 
 type ServiceArgs = gcp.compute.BackendServiceArgs;
-
-/** The arguments of `@pulumi/gcp` that each family of backends passes on as they are. */
-export const BUCKET_FIELDS = ["description", "compressionMode", "customResponseHeaders"] as const;
-export const SERVICE_FIELDS = [...BUCKET_FIELDS, "customRequestHeaders", "outlierDetection", "protocol"] as const;
-export const GROUP_FIELDS = [
-  "timeoutSec",
-  "connectionDrainingTimeoutSec",
-  "sessionAffinity",
-  "affinityCookieTtlSec",
-  "strongSessionAffinityCookie",
-  "localityLbPolicy",
-  "localityLbPolicies",
-  "consistentHash",
-  "circuitBreakers",
-  "serviceLbPolicy",
-  "securitySettings",
-  "tlsSettings",
-  "ipAddressSelectionPolicy",
-] as const;
-export const CAPACITY_FIELDS = [
-  "balancingMode",
-  "capacityScaler",
-  "maxUtilization",
-  "maxRate",
-  "maxRatePerInstance",
-  "maxRatePerEndpoint",
-  "maxConnections",
-  "maxConnectionsPerInstance",
-  "maxConnectionsPerEndpoint",
-  "customMetrics",
-  "preference",
-  "description",
-] as const;
-export const HEALTH_CHECK_FIELDS = [
-  "checkIntervalSec",
-  "timeoutSec",
-  "healthyThreshold",
-  "unhealthyThreshold",
-  "logConfig",
-  "description",
-] as const;
-export const PROBE_FIELDS = [
-  "httpHealthCheck",
-  "httpsHealthCheck",
-  "http2HealthCheck",
-  "tcpHealthCheck",
-  "sslHealthCheck",
-  "grpcHealthCheck",
-] as const;
 
 /** A Cloud Armor policy: the resource, or its ID. */
 export type SecurityPolicy = gcp.compute.SecurityPolicy | Input<string>;
@@ -69,8 +28,8 @@ export interface CommonBackendOptions {
 
 /** Identity-Aware Proxy. */
 export interface IapArgs {
-  /** Who may enter, such as `"group:staff@example.com"`. */
-  members?: readonly Input<string>[];
+  /** Who may enter, such as `"group:staff@example.com"`. It is the whole list for this backend. */
+  members?: Input<Input<string>[]>;
   /** @default - Google's own OAuth client, which admits only your organization */
   oauth2ClientId?: Input<string>;
   /** It is kept secret. */
@@ -247,8 +206,8 @@ export interface BackendTransforms {
   healthCheck?: Transform<gcp.compute.HealthCheckArgs>;
   /** Each firewall rule. */
   firewall?: Transform<gcp.compute.FirewallArgs>;
-  /** Each grant of access through Identity-Aware Proxy. */
-  iapMember?: Transform<gcp.iap.WebBackendServiceIamMemberArgs>;
+  /** Each backend's list of who may pass Identity-Aware Proxy. */
+  iapBinding?: Transform<gcp.iap.WebBackendServiceIamBindingArgs>;
 }
 export const BACKEND_KINDS = [
   "backendService",
@@ -256,7 +215,7 @@ export const BACKEND_KINDS = [
   "endpointGroup",
   "healthCheck",
   "firewall",
-  "iapMember",
+  "iapBinding",
 ] as const;
 
 /** A backend as the URL map refers to it, with the resources that were made for it. */

@@ -90,20 +90,16 @@ describe("a load balancer's backend", () => {
   });
 
   it("takes Identity-Aware Proxy with its members, and keeps the secret", async () => {
-    const members = ["group:a@example.com", "user:b@example.com", "group:a@example.com"];
+    const members = ["group:a@example.com", "user:b@example.com"];
     const m = await withBackend({ ...run(), iap: { members, oauth2ClientId: "id", oauth2ClientSecret: "s3cret" } });
     const { inputs, secrets } = m.one("BackendService");
     assert.deepEqual(inputs.iap, { enabled: true, oauth2ClientId: "id", oauth2ClientSecret: "s3cret" });
     assert.deepEqual(secrets, ["iap"]);
-    assert.deepEqual(
-      m
-        .all("WebBackendServiceIamMember")
-        .map((grant) => grant.inputs)
-        .sort((a, b) => a.member.localeCompare(b.member)),
-      members
-        .slice(0, 2)
-        .map((member) => ({ member, role: "roles/iap.httpsResourceAccessor", webBackendService: inputs.name })),
-    );
+    assert.deepEqual(m.one("WebBackendServiceIamBinding").inputs, {
+      members,
+      role: "roles/iap.httpsResourceAccessor",
+      webBackendService: inputs.name,
+    });
   });
 
   it("can be a bucket, by resource, name or URL", async () => {

@@ -165,7 +165,7 @@ describe("HttpsLoadBalancer", () => {
   describe("transform", () => {
     it("reaches every child", async () => {
       const kinds = `address ipv6Address existingAddress certificate handover wait dnsRecord dnsGuard backendService
-        backendBucket endpointGroup healthCheck firewall iapMember urlMap redirectMap sslPolicy httpsProxy httpProxy
+        backendBucket endpointGroup healthCheck firewall iapBinding urlMap redirectMap sslPolicy httpsProxy httpProxy
         httpsRule httpRule httpsRuleIpv6 httpRuleIpv6 ipv6Wait mapGate`.split(/\s+/);
       const transform = Object.fromEntries(kinds.map((kind) => [kind, (_, opts) => (opts.protect = true)]));
       const instances = {

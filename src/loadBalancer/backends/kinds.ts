@@ -1,0 +1,159 @@
+import * as pulumi from "@pulumi/pulumi";
+import { UserError } from "../../../provider/errors";
+import { parseLink } from "../../../provider/google/links";
+import { projectId, resourceName } from "../../../provider/input/names";
+import { anything, listOf, optional, refuse, type Rule, text } from "../../../provider/input/rules";
+import { assertPlain, each, isRecord, oneOrMany, resourceOr, shapeOf, typeOf, wholeNumber } from "../parts";
+import { bucketName } from "./bucket";
+import {
+  BUCKET_FIELDS,
+  CAPACITY_FIELDS,
+  GROUP_FIELDS,
+  HEALTH_CHECK_FIELDS,
+  PROBE_FIELDS,
+  SERVICE_FIELDS,
+} from "./fields";
+import { region } from "./serverless";
+
+/** Google's limit on the groups of one backend service. */
+const MOST_GROUPS = 50;
+const MOST_MEMBERS = 1500;
+const MOST_PORTS = 100;
+
+const port = wholeNumber(1, 65535);
+const policy = optional(resourceOr(text, "SecurityPolicy"));
+
+function switchOr(rule: Rule<unknown> = anything): Rule<unknown> {
+  return optional((value, path) => {
+    if (typeof value === "boolean") return value;
+    return isRecord(value) ? rule(value, path) : refuse(path, value, "is not a switch", "Pass true, or an object.");
+  });
+}
+
+function someOf(rule: Rule<unknown>): Rule<unknown> {
+  return (value, path) => {
+    const list = listOf(rule, MOST_GROUPS)(value, path);
+    return list.length > 0 ? list : refuse(path, value, "is empty", "Pass at least one.");
+  };
+}
+
+/** The ID or link of a resource in one of these collections. A global one may be given by name. */
+function linkTo(collection: string, scope: "global" | "anywhere"): Rule<string> {
+  return (value, path) => {
+    const typed = text(value, path);
+    if (scope === "global" && !typed.includes("/")) return resourceName(typed, path);
+    const link = parseLink(typed);
+    if (link?.collection === collection && !(scope === "global" && link.location)) return typed;
+    const example = `projects/P/${scope === "global" ? "global" : "zones/Z"}/${collection}/NAME`;
+    return refuse(path, value, "is not such a resource's ID", `Pass the resource, or an ID such as ${example}.`);
+  };
+}
+
+function members(collection: string, ...classes: string[]): Rule<unknown> {
+  const group = resourceOr(linkTo(collection, "anywhere"), ...classes);
+  const withCapacity = shapeOf({ group, ...each(CAPACITY_FIELDS, anything) });
+  return someOf((value, path) => (isRecord(value) ? withCapacity : group)(value, path));
+}
+
+function targets(...types: string[]): Rule<unknown> {
+  const one: Rule<unknown> = (value, path) => {
+    const type = typeOf(value);
+    const wayOut = "Pass the service's resource, or { name, location }.";
+    if (type?.startsWith("gcp:") && !types.includes(type)) throw new UserError(`${path} is a ${type}. ${wayOut}`);
+    if (pulumi.Resource.isInstance(value)) return value;
+    if (!isRecord(value)) return refuse(path, value, "does not say where the service is", wayOut);
+    const misplaced = ["tag", "urlMask"].find((key) => value[key] !== undefined);
+    if (misplaced) throw new UserError(`${path}.${misplaced} is one level too deep. Set ${misplaced} on the backend.`);
+    const { name, location = value.region } = value;
+    return shapeOf({ name: optional(text), location: region })({ name, location }, path);
+  };
+  return (value, path) => (Array.isArray(value) ? someOf(one) : one)(value, path);
+}
+
+const probe: Rule<unknown> = (value, path) => {
+  if (!isRecord(value)) return resourceOr(linkTo("healthChecks", "global"), "HealthCheck")(value, path);
+  const checked = shapeOf({
+    path: optional((given, at) =>
+      text(given, at).startsWith("/") ? given : refuse(at, given, "is not a path", 'Start it with "/".'),
+    ),
+    port: optional(port),
+    ...each([...HEALTH_CHECK_FIELDS, ...PROBE_FIELDS], anything),
+  })(value, path);
+  const [block, second] = PROBE_FIELDS.filter((field) => field in checked);
+  const other = second ?? ["path", "port"].find((field) => field in checked);
+  if (block && other) throw new UserError(`${path} has both ${block} and ${other}. Say all of it in ${block}.`);
+  return checked;
+};
+
+const firewallRule = shapeOf(
+  {
+    network: resourceOr(text, "Network"),
+    ports: (value, path) => {
+      const ports = listOf(port, MOST_PORTS)(value, path);
+      return ports.length > 0 ? ports : refuse(path, value, "would open every port", "Pass the serving port.");
+    },
+    project: optional(projectId),
+    ...each(["targetTags", "targetServiceAccounts", "sourceRanges"], listOf(text, 5000)),
+  },
+  "ports",
+);
+
+const firewall: Rule<unknown> = (value, path) => {
+  if (value === false) return value;
+  if (value === undefined || value === true) {
+    throw new UserError(
+      `${path} is not set, and without a rule Google cannot reach the instances. ` +
+        "Pass { network, ports, targetTags }, or false if your own rules let it in.",
+    );
+  }
+  return oneOrMany(firewallRule, MOST_GROUPS)(value, path).map((rule) => {
+    assertPlain(rule, `An entry of ${path}`);
+    if (!rule.targetTags || !rule.targetServiceAccounts) return rule;
+    throw new UserError(`${path} has both targetTags and targetServiceAccounts. Google takes one of them.`);
+  });
+};
+
+const iap = shapeOf({
+  members: optional(listOf(text, MOST_MEMBERS)),
+  ...each(["oauth2ClientId", "oauth2ClientSecret"], anything),
+});
+const common = { name: optional(resourceName), edgeSecurityPolicy: policy, cdn: switchOr() };
+const service = {
+  ...common,
+  iap: switchOr(iap),
+  logging: switchOr(),
+  securityPolicy: policy,
+  ...each(SERVICE_FIELDS, anything),
+};
+const serverless = { ...service, urlMask: optional(text) };
+const groups = { ...service, ...each(GROUP_FIELDS, anything) };
+const checked = { healthCheck: optional(probe), firewall, ...groups };
+
+/** The rules of each kind of backend, under the key that selects it. */
+export const KINDS = {
+  cloudRun: {
+    cloudRun: targets("gcp:cloudrunv2/service:Service", "gcp:cloudrun/service:Service"),
+    tag: optional(text),
+    ...serverless,
+  },
+  cloudFunction: {
+    cloudFunction: targets("gcp:cloudfunctionsv2/function:Function", "gcp:cloudfunctions/function:Function"),
+    ...serverless,
+  },
+  appEngine: { appEngine: shapeOf({ location: region, ...each(["service", "version"], text) }), ...serverless },
+  bucket: { bucket: resourceOr(bucketName, "Bucket"), ...common, ...each(BUCKET_FIELDS, anything) },
+  instanceGroups: {
+    instanceGroups: members("instanceGroups", "InstanceGroup", "InstanceGroupManager", "RegionInstanceGroupManager"),
+    portName: optional(text),
+    ...checked,
+  },
+  endpointGroups: { endpointGroups: members("networkEndpointGroups", "NetworkEndpointGroup"), ...checked },
+  externalGroups: {
+    externalGroups: members("networkEndpointGroups", "GlobalNetworkEndpointGroup", "RegionNetworkEndpointGroup"),
+    ...groups,
+  },
+  backendService: { backendService: resourceOr(linkTo("backendServices", "global"), "BackendService") },
+  backendBucket: { backendBucket: resourceOr(linkTo("backendBuckets", "global"), "BackendBucket") },
+} satisfies Record<string, Record<string, Rule<unknown>>>;
+
+export type BackendKind = keyof typeof KINDS;
