@@ -1,0 +1,109 @@
+import assert from "node:assert/strict";
+import { recordGuardHandler } from "../../../provider/engine/loadBalancer/recordGuardHandler";
+import { UNKNOWN } from "../../../provider/input/rules";
+import { useResource } from "./support";
+
+describe("the guard before DNS records", () => {
+  const world = useResource(recordGuardHandler);
+  const IP = "203.0.113.10";
+  beforeEach(() => world.sim.given.zone("main", "example.com"));
+
+  const record = (host, more = {}) => ({
+    key: host,
+    project: world.sim.project,
+    zone: "main",
+    name: `${host}.`,
+    type: "A",
+    value: IP,
+    ...more,
+  });
+  const claim = (...records) =>
+    world.apply({ records: records.map((one) => (typeof one === "string" ? record(one) : one)) });
+  const exists = (host, type, ...rrdatas) =>
+    world.sim.cloud.call("POST", "dns:managedZones/main/rrsets", { name: `${host}.`, type, ttl: 60, rrdatas });
+
+  it("passes records that are free, beside records of other types, and writes nothing", async () => {
+    await exists("example.com", "TXT", '"v=spf1 -all"');
+    assert.equal(await claim("example.com", "www.example.com"), "create");
+    assert.deepEqual(
+      world.sim.calls.filter(({ method }) => method !== "GET"),
+      [],
+    );
+    assert.equal(await claim("www.example.com", "example.com"), "same");
+  });
+
+  it("names every record that is someone else's, even one with the right address", async () => {
+    await exists("example.com", "A", "198.51.100.7");
+    await exists("www.example.com", "A", IP);
+    const records = [record("example.com"), record("www.example.com")];
+    await assert.rejects(
+      world.apply({ records }),
+      /example\.com\. A 198\.51\.100\.7.*www\.example\.com\. A 203\.0\.113\.10.*dns\.overwrite/,
+    );
+    assert.equal(await world.apply({ records, overwrite: true }), "create");
+  });
+
+  it("looks only at what a later update adds", async () => {
+    await claim("example.com");
+    await exists("example.com", "A", IP);
+    await exists("blog.example.com", "A", "198.51.100.7");
+    assert.equal(await claim(record("example.com", { value: "203.0.113.11" }), "www.example.com"), "update");
+    await assert.rejects(
+      claim("example.com", "blog.example.com"),
+      /does not own: blog\.example\.com\. A 198\.51\.100\.7 in the zone "main"\./,
+    );
+  });
+
+  it("takes back a dropped record that a failed update left, but not one that someone made since", async () => {
+    await claim("example.com", "a.example.com", "b.example.com");
+    await claim("example.com");
+    await exists("a.example.com", "A", IP);
+    await exists("b.example.com", "A", "198.51.100.7");
+    assert.equal(await claim("example.com", "a.example.com"), "update");
+    await assert.rejects(claim("example.com", "a.example.com", "b.example.com"), /does not own: b\.example\.com/);
+  });
+
+  it("looks again when the zone changes, in that zone's project", async () => {
+    await claim("example.com");
+    world.sim.projects.add("dns-hub");
+    await world.sim.given.zone("main", "example.com", { project: "dns-hub" });
+    const theirs = { name: "example.com.", type: "A", ttl: 60, rrdatas: ["198.51.100.7"] };
+    await world.sim.cloud.call("POST", "dns:projects/dns-hub/managedZones/main/rrsets", theirs);
+    await assert.rejects(claim(record("example.com", { project: "dns-hub" })), /does not own/);
+  });
+
+  it("refuses a CNAME in the way, with overwrite too", async () => {
+    await exists("www.example.com", "CNAME", "old.example.net.");
+    await assert.rejects(
+      world.apply({ records: [record("www.example.com")], overwrite: true }),
+      /CNAME old\.example\.net\..*Delete that record/,
+    );
+  });
+
+  it("refuses a zone that is missing, private or for another domain", async () => {
+    await world.sim.given.zone("inside", "example.com", { visibility: "private" });
+    await assert.rejects(claim(record("example.com", { zone: "typo" })), /has no such Cloud DNS zone/);
+    await assert.rejects(claim(record("example.com", { zone: "inside" })), /a private zone/);
+    await assert.rejects(
+      claim("example.com", "notexample.com"),
+      /is for example\.com\., so it cannot hold notexample\.com\. /,
+    );
+  });
+
+  it("fails when it may not look", async () => {
+    world.sim.identity.deny("dns.resourceRecordSets.list");
+    await assert.rejects(claim("example.com"), { failure: "forbidden" });
+  });
+
+  it("refuses to hand a record from one resource to another, or to two", async () => {
+    await claim(record("a.example.com", { key: "host-1" }), record("b.example.com", { key: "host-2" }));
+    await assert.rejects(claim(record("b.example.com", { key: "host-1" })), /would move to another resource/);
+    await assert.rejects(claim("c.example.com", record("c.example.com", { key: "host-3" })), /among the hosts twice/);
+  });
+
+  it("does not take two unknown hosts for the same one", async () => {
+    await claim("example.com");
+    const records = ["host-1", "host-2"].map((key) => record(key, { name: UNKNOWN }));
+    assert.deepEqual(recordGuardHandler.diff(world.saved.state, { records }), { changed: true });
+  });
+});
