@@ -51,6 +51,13 @@ export function checkEntryHandover(args: Args, project: string): EntryHandoverIn
   return objectOf({ certificates, timeout: optional(duration) })(args, "");
 }
 
+const guardRules = { proxy: optional(resourceName), ...patience };
+export type MapGuardInputs = Checked<typeof guardRules> & { readonly map: string };
+
+export function checkMapGuard(args: Args, project: string): MapGuardInputs {
+  return objectOf({ map: referenceTo("certificateMaps", project), ...guardRules })(args, "");
+}
+
 const gateRules = {
   hosts: optional(hosts),
   /** Changes whenever one of the component's own entries does. */

@@ -2,19 +2,15 @@ import { hostsOf } from "../certificates/content";
 import { addressesOf } from "../certificates/serving";
 import { wasIssued } from "../certificates/status";
 import { UserError } from "../errors";
-import { gkeOwnerOf } from "../gke/owner";
-import { lastSegment } from "../google/links";
 import type { Proxy } from "../google/types";
 import type { Services } from "../services";
 import { listed, quote } from "../text";
-import { formatDuration, MINUTE, pause } from "../time";
+import { formatDuration, pause } from "../time";
 import { type Answer, answersOf, uncoveredIn } from "./coverage";
-import { assertCovers, awaitMapReady, isReady, MOST_SHOWN, readMap } from "./maps";
+import { assertCovers, awaitMapReady, hasMap, isReady, MOST_SHOWN, readMap, SWITCH_TIME } from "./maps";
 import { proxyReferenceTo } from "./references";
 import { describeSighting, LONGEST_PAUSE, sight, type Sighting } from "./sightings";
 
-/** Google's figure for a change to a proxy to reach every edge. */
-const SWITCH_TIME = 10 * MINUTE;
 const FAILURES_BELIEVED = 3;
 
 export interface Passage {
@@ -22,6 +18,8 @@ export interface Passage {
   readonly hosts: readonly string[];
   /** The component's proxies that exist already. */
   readonly proxies: readonly Proxy[];
+  /** The names of those that may be written: not GKE's, and known from an earlier update, so no one else's namesake. */
+  readonly writable: readonly string[];
   readonly timeout: number;
   readonly settleTime: number;
 }
@@ -36,7 +34,7 @@ export async function openGate(passage: Passage, services: Services): Promise<vo
   assertCovers(map, declared);
   if (proxies.length === 0) return;
 
-  const moving = proxies.filter(({ certificateMap = "" }) => lastSegment(certificateMap) !== lastSegment(map));
+  const moving = proxies.filter((proxy) => !hasMap(proxy, map));
   if (moving.length === 0) {
     // Pulumi deletes the replaced entries and certificates next.
     const ready = declared.filter((answer) => isReady(answer, clock.now())).map(({ host }) => host);
@@ -54,8 +52,9 @@ export async function openGate(passage: Passage, services: Services): Promise<vo
     );
   }
   const answers = await awaitMapReady(map, [...listedNow, ...hosts], deadline, services);
-  // GKE undoes any direct edit of its proxies.
-  for (const proxy of moving.filter((each) => !gkeOwnerOf(each))) await attach(proxy, answers, passage, services);
+  for (const proxy of moving) {
+    if (!proxy.certificateMap && passage.writable.includes(proxy.name)) await attach(proxy, answers, passage, services);
+  }
 }
 
 /** The hosts for which these proxies serve Compute certificates. */
@@ -72,13 +71,13 @@ async function hostsListedBy(proxies: readonly Proxy[], { google }: Services): P
  */
 async function attach(proxy: Proxy, answers: readonly Answer[], passage: Passage, services: Services): Promise<void> {
   const { compute } = services.google;
-  const addresses = await addressesOf([{ ...proxy, certificateMap: undefined }], services);
+  const addresses = await addressesOf([proxy], services);
   const before = await sight(addresses, answers, services);
   const worked = new Set(before.filter(({ result }) => result.kind === "served").map(({ host }) => host));
   await compute.setProxyCertificateMap(proxy.name, proxyReferenceTo(passage.map));
   const fault = await watchSwitch(() => sight(addresses, answers, services), worked, passage.settleTime, services);
   if (!fault) return;
-  await compute.setProxyCertificateMap(proxy.name, proxy.certificateMap);
+  await compute.setProxyCertificateMap(proxy.name, undefined);
   throw new UserError(
     `With the certificate map attached, ${fault}. The proxy ${quote(proxy.name)} is back on the certificates that ` +
       "it had. Run `gcp-https doctor` to see what is wrong, then `pulumi up` to try again.",

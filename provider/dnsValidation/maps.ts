@@ -2,13 +2,21 @@ import { UserError } from "../errors";
 import { certificateManager } from "../google/certificateManager";
 import { failedWith } from "../google/errors";
 import { lastSegment } from "../google/links";
+import type { Proxy } from "../google/types";
 import type { Services } from "../services";
 import { listed, quote } from "../text";
-import { formatDuration, pause } from "../time";
+import { formatDuration, MINUTE, pause } from "../time";
 import { type Answer, answersOf, type MapSnapshot, uncoveredIn } from "./coverage";
 import { awaitIssued, type Deadline, isIssued } from "./waiting";
 
 export const MOST_SHOWN = 10;
+/** Google's figure for a change to a load balancer to reach every edge. */
+export const SWITCH_TIME = 10 * MINUTE;
+
+/** By name, as a proxy may spell the map's project as its ID or its number. */
+export function hasMap({ certificateMap = "" }: Proxy, map: string): boolean {
+  return lastSegment(certificateMap) === lastSegment(map);
+}
 
 export async function readMap(map: string, { google }: Services): Promise<MapSnapshot> {
   const manager = certificateManager(google);

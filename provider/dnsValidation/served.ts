@@ -1,18 +1,19 @@
 import { UserError } from "../errors";
-import { lastSegment } from "../google/links";
 import { canonicalAddress } from "../network/addresses";
 import type { Services } from "../services";
 import { listed } from "../text";
 import { formatDuration, pause } from "../time";
 import { hostsOfMap } from "./coverage";
-import { awaitMapReady, readMap } from "./maps";
-import { describeSighting, LONGEST_PAUSE, sight } from "./sightings";
+import { awaitMapReady, hasMap, readMap, SWITCH_TIME } from "./maps";
+import { describeSighting, LONGEST_PAUSE, sight, type Sighting } from "./sightings";
 
 export interface Watch {
   readonly map: string;
   /** With none, those that the map is meant for. */
   readonly hosts: readonly string[];
   readonly addresses: readonly string[];
+  /** Those of `addresses` that no earlier wait saw. They may not take connections yet. */
+  readonly fresh: readonly string[];
   /** Live traffic is sent to the addresses next. */
   readonly takesTraffic: boolean;
   /** How long a controller may take to put the map on a load balancer. */
@@ -36,9 +37,8 @@ export async function awaitMapServed(watch: Watch, services: Services): Promise<
     const sightings = await sight(addresses, answers, services);
     const open = sightings.find(({ expected }) => !expected);
     const elapsed = clock.now() - start;
+    if (elapsed < silenceAllowed(watch, sightings)) continue;
     if (sightings.length === 0) {
-      // A new address refuses connections for some minutes, so with traffic at stake silence earns the whole settleTime.
-      if (takesTraffic && elapsed < settleTime) continue;
       return reporter.info(`Could not connect to ${listed(addresses)} from here, so no handshake confirmed the map.`);
     }
     if (!open) return reporter.status("ACTIVE and served");
@@ -50,6 +50,17 @@ export async function awaitMapServed(watch: Watch, services: Services): Promise<
   }
 }
 
+/**
+ * How long to go on asking addresses that do not answer. The certificate is issued before the forwarding rule exists,
+ * so silence may be a rule on its way, or a machine that has no route there, as many have none for IPv6.
+ */
+function silenceAllowed({ addresses, fresh, takesTraffic, settleTime }: Watch, sightings: readonly Sighting[]): number {
+  if (fresh.every((one) => sightings.some(({ address }) => address === one))) return 0;
+  if (takesTraffic && sightings.length === 0) return settleTime;
+  const hasVisitors = takesTraffic || fresh.length < addresses.length;
+  return hasVisitors || sightings.length === 0 ? Math.min(settleTime, SWITCH_TIME) : 0;
+}
+
 /** Until a controller has built the load balancer, a connection that fails says nothing. */
 async function awaitAttached(
   { map, addresses, attachTime }: Watch,
@@ -57,7 +68,7 @@ async function awaitAttached(
 ): Promise<void> {
   for (const start = clock.now(); clock.now() - start < attachTime; await pause(clock, start, start + attachTime)) {
     const proxies = await google.compute.listProxies();
-    const holders = proxies.filter(({ certificateMap = "" }) => lastSegment(certificateMap) === lastSegment(map));
+    const holders = proxies.filter((proxy) => hasMap(proxy, map));
     const rules = holders.length > 0 ? await google.compute.listForwardingRules() : [];
     const leading = rules.filter(({ target }) => holders.some(({ name }) => name === target.name));
     if (addresses.every((address) => leading.some(({ ipAddress }) => ipAddress === canonicalAddress(address)))) return;

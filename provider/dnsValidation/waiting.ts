@@ -40,18 +40,22 @@ export function takesOver(newcomer: ManagerCertificate, predecessors: ManagerCer
   return predecessors.some((old) => isIssued(old, now) && sharedHosts(old.domains, newcomer.domains).length > 0);
 }
 
-/** Polls until a certificate is issued. It rejects at the deadline and on FAILED, and on nothing else that Google reports. */
+/**
+ * Polls until a certificate is issued. It rejects at the deadline and on FAILED, and on nothing else that Google reports.
+ * @param reminder Goes after the status, as the resource's row shows only its latest line.
+ */
 export async function awaitIssued(
   first: ManagerCertificate,
   { start, timeout }: Deadline,
   services: Services,
+  reminder = "",
 ): Promise<ManagerCertificate> {
   const { clock, reporter } = services;
   const advice = new Advice(services);
   for (let certificate = first; ; certificate = await readCertificate(first.name, services)) {
     if (isIssued(certificate, clock.now())) return certificate;
     const name = quote(certificate.name);
-    reporter.status(describeStatus(certificate));
+    reporter.status(describeStatus(certificate) + reminder);
     if (!certificate.managed) throw new UserError(`The uploaded certificate ${name} has expired. Pass a renewed one.`);
     if (certificate.status === "FAILED") {
       throw await failure(certificate, `Google gave up on the certificate ${name}`, AFTER_FAILURE, services);
@@ -65,14 +69,9 @@ export async function awaitIssued(
   }
 }
 
-/** Tells the user which records to create at their DNS host. */
-export function showRecords(
-  headline: string,
-  records: readonly { name: string; type: string; value: string }[] = [],
-  { reporter }: Services,
-): void {
-  const lines = records.map(({ name, type, value }) => `  ${name}  ${type}  ${value}`);
-  if (lines.length > 0) reporter.info([headline, ...lines].join("\n"));
+/** Records for one line of a message: while an update runs, Pulumi shows no more than the first. */
+export function describeRecords(records: readonly { name: string; type: string; value: string }[] = []): string[] {
+  return records.map(({ name, type, value }) => `${name} ${type} ${value}`);
 }
 
 async function failure(

@@ -1,9 +1,5 @@
 import type * as gcp from "@pulumi/gcp";
 import * as pulumi from "@pulumi/pulumi";
-import { UserError } from "../../provider/errors";
-import { lastSegment } from "../../provider/google/links";
-import { shortHash } from "../../provider/input/names";
-import { quote } from "../../provider/text";
 import {
   type DnsArgs,
   type DnsRecord,
@@ -12,16 +8,16 @@ import {
   type Scope,
   type Transform,
 } from "../loadBalancer/parts";
-import { loadGcp } from "../plumbing/gcp";
 import {
   DNS_CERTIFICATE_KINDS,
   DnsValidatedCertificate,
   type DnsValidatedCertificateArgs,
   type DnsValidatedCertificateTransforms,
 } from "./dnsValidatedCertificate";
-import { domainsOf, hasDomainsBeside, isDnsValidated, type ManagerCertificate, planEntries } from "./entries";
+import { domainsOf, isDnsValidated, type ManagerCertificate } from "./entries";
+import { declareMap } from "./map";
 import { idOf, shown } from "./references";
-import { CertificateMapGate, MapEntryHandover, ServedCertificateMap } from "./steps";
+import { CertificateMapGate, ServedCertificateMap } from "./steps";
 
 /** A certificate map that something else owns: the resource, or its name or ID. */
 export type ExistingMap = gcp.certificatemanager.CertificateMap | pulumi.Input<string>;
@@ -35,6 +31,8 @@ export interface MapTransforms extends DnsValidatedCertificateTransforms {
   mapEntry?: Transform<gcp.certificatemanager.CertificateMapEntryArgs>;
   /** What keeps an entry on its certificate until the successor is issued. Only its options are of use. */
   entryHandover?: Transform<object>;
+  /** What keeps the entries while a proxy serves from them. Only its options are of use. */
+  mapGuard?: Transform<object>;
   /** What guards a move onto a map or off it. Only its options are of use. */
   mapGate?: Transform<object>;
   /** The wait until the map is served. Only its options are of use. */
@@ -42,7 +40,7 @@ export interface MapTransforms extends DnsValidatedCertificateTransforms {
 }
 export const MAP_KINDS = [
   ...DNS_CERTIFICATE_KINDS,
-  ...(["dnsCertificate", "certificateMap", "mapEntry", "entryHandover", "mapGate", "mapWait"] as const),
+  ...(["dnsCertificate", "certificateMap", "mapEntry", "entryHandover", "mapGuard", "mapGate", "mapWait"] as const),
 ] as const;
 
 /** Whose proxy it is: the component's own, by a name that comes from inputs, or the one that GKE makes for an object. */
@@ -96,8 +94,7 @@ export function keepOffMap(scope: Scope, { proxy, gkeOwner }: ProxyOwner): pulum
 export function serveFromMap(scope: Scope, args: MapArgs, { proxy, gkeOwner }: ProxyOwner): ServingMap {
   const { timeout, settleTime, dns } = args;
   const certificates = certificatesOf(scope, args);
-  const own = args.certificateMap ? undefined : declareMap(scope, certificates, args);
-  const entries = own?.entries ?? [];
+  const own = args.certificateMap ? undefined : declareMap(scope, certificates, args, proxy);
 
   const hosts = [
     args.hosts ?? [],
@@ -107,11 +104,13 @@ export function serveFromMap(scope: Scope, args: MapArgs, { proxy, gkeOwner }: P
   const content = {
     map: own?.map.id ?? idOf(scope, "certificateMaps", "certificateMap", args.certificateMap ?? ""),
     hosts: pulumi.output(hosts as pulumi.Input<string[]>[]).apply((lists) => [...new Set(lists.flat())].sort()),
-    revision: revisionOf(entries),
+    revision: own?.revision,
     timeout,
     settleTime,
   };
-  const gate = new CertificateMapGate(...scope.child("mapGate", "map-gate", { ...content, proxy, gkeOwner }));
+  const gate = new CertificateMapGate(
+    ...scope.child("mapGate", "map-gate", { ...content, proxy, gkeOwner }, { dependsOn: own?.guard }),
+  );
   const certificateMap = gate.certificateMap.apply((reference) => {
     // --target left the gate out, so it still has the state of a proxy without a map.
     if (reference) return reference;
@@ -125,7 +124,7 @@ export function serveFromMap(scope: Scope, args: MapArgs, { proxy, gkeOwner }: P
     certificates,
     validationRecords: certificates.flatMap((one) => (isDnsValidated(one) ? one.validationRecords : [])),
     map: own?.map,
-    entries,
+    entries: own?.entries ?? [],
     awaitServed({ addresses, after, attachTime, dnsRecords }) {
       const takesTraffic = dns?.overwrite;
       if (args.wait === false && !takesTraffic) return { ready: [], beforeRecords: [...after] };
@@ -148,50 +147,4 @@ function certificatesOf(scope: Scope, args: MapArgs): readonly ManagerCertificat
   const transform = Object.fromEntries(Object.entries(args.transform ?? {}).filter(([kind]) => kinds.includes(kind)));
   const own = { domains: domains as string[], dns, wait, timeout, transform };
   return [new DnsValidatedCertificate(...scope.child("dnsCertificate", "dns", own))];
-}
-
-function declareMap(
-  scope: Scope,
-  certificates: readonly ManagerCertificate[],
-  { timeout }: Patience,
-): Required<Pick<ServingMap, "map" | "entries">> {
-  const { CertificateMap, CertificateMapEntry } = loadGcp().certificatemanager;
-  const ids = certificates.map((given, place) => {
-    const path = `certificates[${place}]`;
-    const one = hasDomainsBeside(given) ? given.certificate : given;
-    if (!isDnsValidated(one)) return idOf(scope, "certificates", path, one);
-    // A first preview knows the certificate's project, though not its ID.
-    pulumi
-      .all([one.project, scope.project])
-      .apply(([its, ours]) => scope.refusing(() => assertSameProject(path, its, ours)));
-    return one.id;
-  });
-  const handover = new MapEntryHandover(
-    ...scope.child("entryHandover", "entry-handover", { certificates: ids, timeout }),
-  );
-  const map = new CertificateMap(...scope.named("certificateMap", "map", {}));
-  const entries = planEntries(certificates).map(({ hostname, places }) => {
-    const listed = pulumi.all(places.flatMap((place) => ids[place] ?? [])).apply((each) => [...new Set(each)]);
-    const args = { map: map.name, certificates: listed, ...(hostname ? { hostname } : { matcher: "PRIMARY" }) };
-    return new CertificateMapEntry(
-      ...scope.named("mapEntry", `entry-${hostname ?? "primary"}`, args, { dependsOn: handover }),
-    );
-  });
-  return { map, entries };
-}
-
-function assertSameProject(path: string, its?: string, ours?: string): void {
-  if (its === ours) return;
-  throw new UserError(
-    `${path} is in project ${quote(its)}, but is used in project ${quote(ours)}. Google does not let a map use a ` +
-      "certificate from another project. Give both the same project or provider.",
-  );
-}
-
-/** It waits for every entry. Names stand for certificates, as Google answers with the project's number in their IDs. */
-function revisionOf(entries: readonly gcp.certificatemanager.CertificateMapEntry[]): pulumi.Output<string> {
-  const each = entries.map(({ id, certificates }) =>
-    pulumi.all([id, certificates]).apply(([entry, ids]) => [entry, ...ids].map(lastSegment).join()),
-  );
-  return pulumi.all(each).apply((lines) => shortHash(lines.sort().join("\n"), 16));
 }

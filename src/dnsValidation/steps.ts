@@ -5,6 +5,7 @@ import {
   checkEntryHandover,
   checkGate,
   checkIssuance,
+  checkMapGuard,
   checkServed,
 } from "../../provider/dnsValidation/args";
 import { DynamicResource } from "../plumbing/dynamicResource";
@@ -32,6 +33,13 @@ export class ActiveDnsCertificate extends DynamicResource {
 export class MapEntryHandover extends DynamicResource {
   constructor(name: string, args: object, opts: pulumi.CustomResourceOptions) {
     super({ kind: "MapEntryHandover", check: checkEntryHandover, outputs: [] }, name, args, opts);
+  }
+}
+
+/** Keeps a map's entries from being deleted while a proxy serves from them. */
+export class CertificateMapGuard extends DynamicResource {
+  constructor(name: string, args: object, opts: pulumi.CustomResourceOptions) {
+    super({ kind: "CertificateMapGuard", check: checkMapGuard, outputs: [] }, name, args, opts);
   }
 }
 

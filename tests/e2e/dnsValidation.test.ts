@@ -41,7 +41,7 @@ describe("DNS validation", function () {
     // Slower than Pulumi, so that a record which did not wait would lead to a load balancer that is not there yet.
     sim.delays.propagation = 2000;
 
-    const args = `domains: ["example.com"], validation: "dns"`;
+    const args = `domains: ["example.com"], validation: "dns", settleTime: "2m"`;
     const stack = world.stack({ program: siteWith(args) });
     const { outputs } = await withoutFailures(sim, ["example.com"], async () => {
       assert.match(await stack.fails("up"), /records that this stack does not own.*dns.overwrite/s);
@@ -63,12 +63,15 @@ describe("DNS validation", function () {
     const stack = world.stack({ program });
     const running = stack.start("up");
     const records = () => sim.certificateManager.list("dnsAuthorizations").map((each) => each.dnsResourceRecord);
-    await running.printed(/(\*\.example\.com is FAILED \(CONFIG\).*){2}/s);
+    await running.printed(
+      /^(?=[^]*demo-project-wait.*example\.com is FAILED \(CONFIG\))(?=[^]*staging-wait.*example\.com is FAILED \(CONFIG\))/,
+    );
+    const whileWaiting = running.output;
     sim.certificateManager.fail("*.example.com");
     assert.notEqual(await running.exited, 0);
     assert.match(running.output, /Google gave up on the certificate/);
     for (const { name, data } of records()) {
-      assert.ok(running.output.includes(`${name.slice(0, -1)}  CNAME  ${data}`), running.output);
+      assert.ok(whileWaiting.includes(`${name.slice(0, -1)} CNAME ${data}`), running.output);
       sim.dns.set(name, "CNAME", data);
     }
 

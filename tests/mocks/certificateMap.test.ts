@@ -32,6 +32,7 @@ describe("HttpsLoadBalancer on a certificate map", () => {
       one("RecordSet", "site-dns-example.com-validation"),
       one("ActiveDnsCertificate"),
       one("CertificateMapEntry", "site-entry-*.example.com"),
+      one("CertificateMapGuard"),
       one("CertificateMapGate"),
       one("TargetHttpsProxy"),
       one("ServedCertificateMap"),
@@ -118,7 +119,7 @@ describe("HttpsLoadBalancer on a certificate map", () => {
       "dnsRecord",
       "dnsGuard",
     ];
-    kinds.push("certificateMap", "mapEntry", "entryHandover", "mapGate", "mapWait");
+    kinds.push("certificateMap", "mapEntry", "entryHandover", "mapGuard", "mapGate", "mapWait");
     const mark = (_args, opts) => void (opts.ignoreChanges = ["marked"]);
     const transform = Object.fromEntries(kinds.map((kind) => [kind, mark]));
     const { resources } = await declare(() => byDns({ dns: { zone: "z" }, transform }));

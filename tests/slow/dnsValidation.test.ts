@@ -105,17 +105,22 @@ describe("DNS validation, further changes", function () {
     await stack.assertNoChanges();
   });
 
-  it("finishes a move to a map after a kill just when the map was attached", async () => {
-    const stack = await deployed(siteWith(`domains: ["example.com"]`));
-    stack.program = byDns(["example.com"]);
-    await live(async () => {
+  it("undoes or finishes a move to a map that was killed just when the map was attached", async () => {
+    const [classic, mapped] = [siteWith(`domains: ["example.com"]`), byDns(["example.com"])];
+    const stack = await deployed(classic);
+    const killThenUp = async (program) => {
+      stack.program = mapped;
       const running = stack.start("up");
       world.sim.faults.afterWrite(({ path }) => path.endsWith("/setCertificateMap") && running.kill());
       assert.notEqual(await running.exited, 0);
       world.sim.faults.clear();
       await stack.cancel();
+      stack.program = program;
       await stack.up();
-    });
+    };
+    await live(() => killThenUp(classic));
+    assert.deepEqual(world.sim.certificateManager.leftovers(), []);
+    await live(() => killThenUp(mapped));
     assert.deepEqual(world.sim.cloud.list("sslCertificates"), []);
   });
 

@@ -1,10 +1,11 @@
 import { Advice } from "../../certificates/advice";
 import { diagnoseManagerCertificate } from "../../diagnosis/diagnose";
 import { type ActiveDnsInputs, checkActiveDns } from "../../dnsValidation/args";
-import { awaitIssued, isIssued, readCertificate, showRecords, takesOver } from "../../dnsValidation/waiting";
+import { awaitIssued, describeRecords, isIssued, readCertificate, takesOver } from "../../dnsValidation/waiting";
 import { certificateManager, type ManagerCertificate } from "../../google/certificateManager";
 import { lastSegment } from "../../google/links";
 import type { Services } from "../../services";
+import { listed } from "../../text";
 import { patienceOf } from "../certificates/state";
 import type { Handler } from "../handler";
 
@@ -48,16 +49,18 @@ async function wait(
 ): Promise<ActiveDnsState> {
   const start = services.clock.now();
   const certificate = await readCertificate(inputs.certificate, services);
-  if (!isIssued(certificate, start)) {
-    showRecords(
-      "Google issues the certificate once these DNS records exist. Keep them for renewals:",
-      inputs.records,
-      services,
-    );
+  const shown = describeRecords(inputs.records);
+  if (shown.length > 0 && !isIssued(certificate, start)) {
+    services.reporter.info(`Google issues and renews the certificate while these DNS records exist: ${listed(shown)}`);
   }
+  const reminder = shown.length > 0 ? `; it needs ${listed(shown, 2)}` : "";
   const waits = inputs.wait !== false || takesOver(certificate, predecessor ? [predecessor] : [], start);
   const { timeout } = patienceOf(inputs);
-  return stateOf(inputs, waits ? await awaitIssued(certificate, { start, timeout }, services) : certificate, services);
+  return stateOf(
+    inputs,
+    waits ? await awaitIssued(certificate, { start, timeout }, services, reminder) : certificate,
+    services,
+  );
 }
 
 function stateOf(

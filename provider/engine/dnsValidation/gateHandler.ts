@@ -23,9 +23,9 @@ export const gateHandler: Handler<GateInputs, GateState> = {
     if (state.map && !inputs.map) throw cannotLeave(state.map, inputs.resourceUrn);
     return { changed: mapChanges(state, inputs) || !isDeepStrictEqual(state.proxies, stateOf(inputs, state).proxies) };
   },
-  create: async (inputs, services) => ({ id: "gate", state: await pass(inputs, stateOf(inputs), services) }),
+  create: async (inputs, services) => ({ id: "gate", state: await pass(inputs, undefined, services) }),
   update: async ({ state }, inputs, services) =>
-    mapChanges(state, inputs) ? pass(inputs, stateOf(inputs, state), services) : stateOf(inputs, state),
+    mapChanges(state, inputs) ? pass(inputs, state, services) : stateOf(inputs, state),
 };
 
 function mapChanges(state: GateState, inputs: GateInputs): boolean {
@@ -37,7 +37,8 @@ function stateOf({ map, certificateMap, hosts, revision, proxy }: GateInputs, be
   return { map, certificateMap, hosts, revision, proxies };
 }
 
-async function pass(inputs: GateInputs, next: GateState, services: Services): Promise<GateState> {
+async function pass(inputs: GateInputs, before: GateState | undefined, services: Services): Promise<GateState> {
+  const next = stateOf(inputs, before);
   const { map, hosts = [], gkeOwner } = inputs;
   if (!map) return next;
   const isOurs = (proxy: Proxy): boolean => {
@@ -46,7 +47,7 @@ async function pass(inputs: GateInputs, next: GateState, services: Services): Pr
     return (["kind", "namespace", "name"] as const).every((key) => owner?.[key] === gkeOwner[key]);
   };
   const proxies = (await services.google.compute.listProxies()).filter(isOurs);
-  await openGate({ map, hosts, proxies, ...patienceOf(inputs) }, services);
+  await openGate({ map, hosts, proxies, writable: before?.proxies ?? [], ...patienceOf(inputs) }, services);
   return next;
 }
 

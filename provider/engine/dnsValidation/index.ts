@@ -3,12 +3,14 @@ import { activeDnsHandler } from "./activeHandler";
 import { entryHandoverHandler } from "./entryHandoverHandler";
 import { gateHandler } from "./gateHandler";
 import { issuanceHandler } from "./issuanceHandler";
+import { mapGuardHandler } from "./mapGuardHandler";
 import { servedHandler } from "./servedHandler";
 
 export const handlers: Record<string, Handler<object, object>> = {
   DnsCertificateIssuance: issuanceHandler,
   ActiveDnsCertificate: activeDnsHandler,
   MapEntryHandover: entryHandoverHandler,
+  CertificateMapGuard: mapGuardHandler,
   CertificateMapGate: gateHandler,
   ServedCertificateMap: servedHandler,
 };

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { checkServed, type ServedInputs } from "../../dnsValidation/args";
 import { awaitMapServed } from "../../dnsValidation/served";
-import { showRecords } from "../../dnsValidation/waiting";
+import { describeRecords } from "../../dnsValidation/waiting";
 import { milliseconds } from "../../input/durations";
 import type { Services } from "../../services";
+import { listed } from "../../text";
 import { patienceOf } from "../certificates/state";
 import type { Handler } from "../handler";
 
@@ -14,8 +15,11 @@ type ServedState = Pick<ServedInputs, "map" | "hosts" | "revision" | "addresses"
 export const servedHandler: Handler<ServedInputs, ServedState> = {
   check: checkServed,
   diff: (state, inputs) => ({ changed: needsWait(state, inputs) }),
-  create: async (inputs, services) => ({ id: "wait", state: await wait(inputs, services) }),
-  update: async ({ state }, inputs, services) => (needsWait(state, inputs) ? wait(inputs, services) : state),
+  create: async (inputs, services) => ({ id: "wait", state: await wait(inputs, [], services) }),
+  update: async ({ state }, inputs, services) =>
+    needsWait(state, inputs)
+      ? wait(inputs, inputs.takesTraffic && !state.takesTraffic ? [] : state.addresses, services)
+      : state,
 };
 
 function needsWait(state: ServedState, inputs: ServedInputs): boolean {
@@ -25,10 +29,13 @@ function needsWait(state: ServedState, inputs: ServedInputs): boolean {
   );
 }
 
-async function wait(inputs: ServedInputs, services: Services): Promise<ServedState> {
+async function wait(inputs: ServedInputs, seen: readonly string[], services: Services): Promise<ServedState> {
   const { map, hosts, revision, addresses, takesTraffic = false } = inputs;
   const attachTime = milliseconds(inputs.attachTime ?? "0s");
-  await awaitMapServed({ map, hosts, addresses, takesTraffic, attachTime, ...patienceOf(inputs) }, services);
-  showRecords("The load balancer is ready. These DNS records send visitors to it:", inputs.records, services);
+  const fresh = addresses.filter((address) => !seen.includes(address));
+  await awaitMapServed({ map, hosts, addresses, fresh, takesTraffic, attachTime, ...patienceOf(inputs) }, services);
+  const shown = describeRecords(inputs.records);
+  if (shown.length > 0)
+    services.reporter.info(`These DNS records send visitors to the load balancer: ${listed(shown)}`);
   return { map, hosts, revision, addresses, takesTraffic };
 }

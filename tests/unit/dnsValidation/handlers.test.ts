@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { X509Certificate } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import { handlers } from "../../../provider/engine/dnsValidation";
 import { connect } from "../../../provider/google/connect";
@@ -127,8 +128,10 @@ describe("the waits and guards of DNS validation", function () {
   });
 
   describe("the gate", () => {
-    const pass = (map, more = {}) =>
-      create("CertificateMapGate", { map, proxy: "site", timeout: "5s", settleTime: "1m", ...more });
+    const args = { proxy: "site", timeout: "5s", settleTime: "1m" };
+    const pass = async (map, more = {}) => ({
+      state: await update("CertificateMapGate", await create("CertificateMapGate", args), { ...args, map, ...more }),
+    });
 
     it("names a map that does not exist", () => assert.rejects(pass("absent"), /has no certificate map "absent"/));
 
@@ -187,6 +190,13 @@ describe("the waits and guards of DNS validation", function () {
       await assert.rejects(update("CertificateMapGate", saved, { map, proxy: "renamed" }), /serves example.com, which/);
     });
 
+    it("never writes to someone else's proxy that has the name of one it is about to make", async () => {
+      await classicSite("example.com");
+      const map = await givenMap(world.sim, "m", { PRIMARY: await issued("c", ["example.com"]) });
+      await create("CertificateMapGate", { ...args, map });
+      assert.equal(attachedMap(), undefined);
+    });
+
     it("quotes the URN in the command that leaves a map", async () => {
       const saved = await pass(await givenMap(world.sim, "m", {}));
       assert.throws(
@@ -194,6 +204,44 @@ describe("the waits and guards of DNS validation", function () {
         ({ message }) => message.endsWith(`--replace 'urn:it'\\''s'`),
       );
     });
+  });
+
+  it("takes a map off the stack's half-moved proxy before its entries go, and keeps them for anyone else's", async () => {
+    await classicSite("example.com");
+    const map = await givenMap(world.sim, "m", { PRIMARY: await issued("c", ["example.com"]) });
+    await services.google.compute.setProxyCertificateMap("site", `//certificatemanager.googleapis.com/${map}`);
+    const remove = async (proxy) =>
+      handlers.CertificateMapGuard.delete(await create("CertificateMapGuard", { map, proxy }), services);
+
+    await assert.rejects(remove("another"), /still on the proxy "site"/);
+    assert.ok(attachedMap());
+    const start = services.clock.now();
+    await remove("site");
+    assert.deepEqual([attachedMap(), services.clock.now() - start], [undefined, 600_000]);
+  });
+
+  it("gives a new address time to answer, unless silence can only be this machine's or harms no one", async () => {
+    const map = await givenMap(world.sim, "m", { PRIMARY: await issued("c", ["example.com"]) });
+    const certificate = new X509Certificate(world.sim.certificateManager.select(map, "example.com").certificate);
+    services.clock.sleep = (
+      (sleep) => () =>
+        sleep(60_000)
+    )(services.clock.sleep);
+    const [v4, v6] = ["192.0.2.1", "2001:db8::1"];
+    const minutes = async (answering, addresses, { before, takesTraffic } = {}) => {
+      services.handshake = async (address) =>
+        answering.includes(address) ? { kind: "served", certificate } : { kind: "unreachable" };
+      const [start, args] = [services.clock.now(), { map, hosts: [], addresses, takesTraffic }];
+      await (before
+        ? update("ServedCertificateMap", { state: { addresses: before } }, args)
+        : create("ServedCertificateMap", args));
+      return (services.clock.now() - start) / 60_000;
+    };
+    assert.equal(await minutes([], [v4]), 10);
+    assert.equal(await minutes([], [v4], { takesTraffic: true }), 30);
+    assert.equal(await minutes([], [v4], { before: [v4] }), 0);
+    assert.equal(await minutes([v4], [v4, v6]), 0);
+    assert.equal(await minutes([v4], [v4, v6], { before: [v4] }), 10);
   });
 
   it("fails before live traffic goes to an address that does not serve the map, and only warns otherwise", async () => {

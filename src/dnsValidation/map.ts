@@ -1,0 +1,72 @@
+import type * as gcp from "@pulumi/gcp";
+import * as pulumi from "@pulumi/pulumi";
+import { UserError } from "../../provider/errors";
+import { lastSegment } from "../../provider/google/links";
+import { shortHash } from "../../provider/input/names";
+import { quote } from "../../provider/text";
+import type { Patience, Scope } from "../loadBalancer/parts";
+import { loadGcp } from "../plumbing/gcp";
+import { hasDomainsBeside, isDnsValidated, type ManagerCertificate, planEntries } from "./entries";
+import { idOf } from "./references";
+import { CertificateMapGuard, MapEntryHandover } from "./steps";
+
+/** A map that a component owns. */
+export interface OwnMap {
+  readonly map: gcp.certificatemanager.CertificateMap;
+  readonly entries: gcp.certificatemanager.CertificateMapEntry[];
+  /** Changes whenever an entry does. */
+  readonly revision: pulumi.Output<string>;
+  /** It has to exist before the map is attached. */
+  readonly guard: pulumi.CustomResource;
+}
+
+/** @param proxy The name of the component's own proxy. It must come from inputs. */
+export function declareMap(
+  scope: Scope,
+  certificates: readonly ManagerCertificate[],
+  { timeout, settleTime }: Patience,
+  proxy?: pulumi.Input<string>,
+): OwnMap {
+  const { CertificateMap, CertificateMapEntry } = loadGcp().certificatemanager;
+  const ids = certificates.map((given, place) => {
+    const path = `certificates[${place}]`;
+    const one = hasDomainsBeside(given) ? given.certificate : given;
+    if (!isDnsValidated(one)) return idOf(scope, "certificates", path, one);
+    // A first preview knows the certificate's project, though not its ID.
+    pulumi
+      .all([one.project, scope.project])
+      .apply(([its, ours]) => scope.refusing(() => assertSameProject(path, its, ours)));
+    return one.id;
+  });
+  const handover = new MapEntryHandover(
+    ...scope.child("entryHandover", "entry-handover", { certificates: ids, timeout }),
+  );
+  const map = new CertificateMap(...scope.named("certificateMap", "map", {}));
+  const entries = planEntries(certificates).map(({ hostname, places }) => {
+    const listed = pulumi.all(places.flatMap((place) => ids[place] ?? [])).apply((each) => [...new Set(each)]);
+    const args = { map: map.name, certificates: listed, ...(hostname ? { hostname } : { matcher: "PRIMARY" }) };
+    return new CertificateMapEntry(
+      ...scope.named("mapEntry", `entry-${hostname ?? "primary"}`, args, { dependsOn: handover }),
+    );
+  });
+  const guard = new CertificateMapGuard(
+    ...scope.child("mapGuard", "map-guard", { map: map.id, proxy, timeout, settleTime }, { dependsOn: entries }),
+  );
+  return { map, entries, revision: revisionOf(entries), guard };
+}
+
+function assertSameProject(path: string, its?: string, ours?: string): void {
+  if (its === ours) return;
+  throw new UserError(
+    `${path} is in project ${quote(its)}, but is used in project ${quote(ours)}. Google does not let a map use a ` +
+      "certificate from another project. Give both the same project or provider.",
+  );
+}
+
+/** It waits for every entry. Names stand for certificates, as Google answers with the project's number in their IDs. */
+function revisionOf(entries: readonly gcp.certificatemanager.CertificateMapEntry[]): pulumi.Output<string> {
+  const each = entries.map(({ id, certificates }) =>
+    pulumi.all([id, certificates]).apply(([entry, ids]) => [entry, ...ids].map(lastSegment).join()),
+  );
+  return pulumi.all(each).apply((lines) => shortHash(lines.sort().join("\n"), 16));
+}
