@@ -1,4 +1,4 @@
-import { describeFinding, type Finding, isFault } from "../diagnosis/finding";
+import { describeOnOneLine, type Finding, isFault } from "../diagnosis/finding";
 import type { Reporter } from "../services";
 import { type Clock, SECOND } from "../time";
 
@@ -27,7 +27,7 @@ export class Advice {
   give(findings: readonly Finding[]): void {
     for (const finding of findings.filter(isFault)) {
       const key = `${finding.code} ${finding.domain}`;
-      if (!this.given.has(key)) this.services.reporter.warn(describeFinding(finding));
+      if (!this.given.has(key)) this.services.reporter.warn(describeOnOneLine(finding));
       this.given.add(key);
     }
   }

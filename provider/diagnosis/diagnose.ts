@@ -14,7 +14,6 @@ import { fromCompute, fromManager, type Subject } from "./subject";
 interface Question {
   readonly subject: Subject;
   readonly sources: Sources;
-  readonly kubeconfig?: string;
 }
 
 type Examine = (subject: Subject) => Finding[];
@@ -24,12 +23,9 @@ const DNS_TIME = 20 * SECOND;
 
 const batches = new WeakMap<Google, (question: Question) => Promise<Examine>>();
 
-/**
- * What holds a certificate up, or will fail its renewal. It never rejects. Concurrent calls share one snapshot.
- * @param kubeconfig Lets it read the annotations of the Ingress that should hold the certificate.
- */
-export async function diagnose(certificate: Certificate, sources: Sources, kubeconfig?: string): Promise<Finding[]> {
-  const findings = await ask({ subject: fromCompute(certificate), sources, kubeconfig });
+/** What holds a certificate up, or will fail its renewal. It never rejects. Concurrent calls share one snapshot. */
+export async function diagnose(certificate: Certificate, sources: Sources): Promise<Finding[]> {
+  const findings = await ask({ subject: fromCompute(certificate), sources });
   // An upload may wait unused for as long as its owner likes.
   return findings.filter(({ code }) => certificate.managed || code !== "UNUSED");
 }
@@ -60,6 +56,5 @@ async function answer(batch: Set<Question>): Promise<Examine> {
     asksOf("certificatemanager") ? attempt(certificateManager(google).listCertificates) : [],
   ]);
   const all = [...computed.map(fromCompute), ...managed.map(fromManager)];
-  const kubeconfig = questions.find((question) => question.kubeconfig)?.kubeconfig;
-  return examiner(await gather({ subjects, all, kubeconfig }, sources, DNS_TIME));
+  return examiner(await gather({ subjects, all }, sources, DNS_TIME));
 }

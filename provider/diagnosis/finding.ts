@@ -86,3 +86,10 @@ export function isError({ severity }: Finding): boolean {
 export function describeFinding({ code, message, fix }: Finding): string {
   return `${code}: ${message}\n${fix}`;
 }
+
+/** For a warning: until an update ends, Pulumi shows only a message's first line. What can be pasted is in backticks. */
+export function describeOnOneLine(found: Finding): string {
+  return describeFinding(found)
+    .replace(/\n {2}(.*)/g, " `$1`")
+    .replaceAll("\n", " ");
+}

@@ -35,7 +35,7 @@ describe("a stuck deployment", function () {
   it("warns once, within a minute, and finishes in the same run when DNS is mended", async () => {
     const { sim } = world;
     const running = stack.start("up");
-    await running.printed(/DNS_POINTS_ELSEWHERE/);
+    await running.printed(/DNS_POINTS_ELSEWHERE: .*`shop\.example\.com\. 300 IN A /);
     const warnedAt = Date.now();
     const rule = sim.cloud.list("forwardingRules").find(({ portRange }) => portRange === "443-443");
     const delay = warnedAt - Date.parse(rule.creationTimestamp);

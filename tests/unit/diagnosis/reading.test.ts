@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { audit, takeInventory } from "../../../provider/diagnosis/audit";
 import { diagnose } from "../../../provider/diagnosis/diagnose";
+import { describeOnOneLine } from "../../../provider/diagnosis/finding";
 import { MOST_LOOKUPS_AT_ONCE } from "../../../provider/network/resolver";
 import { TRANSIENT } from "../../../simulator";
 import { attachMap, managedCertificate } from "../../support/arrange";
@@ -150,6 +151,17 @@ describe("what diagnosis reads", function () {
     assert.deepEqual(Object.values(others), [1, 1, 1, 1, 1, 1, 1]);
     assert.ok(answered < 6000, `${answered} lookups`);
     assert.ok(busiest <= MOST_LOOKUPS_AT_ONCE, `${busiest} at once`);
+  });
+
+  it("puts the fix on the one line that Pulumi shows while it runs", async () => {
+    const sources = sourcesFor(sim);
+    sim.dns.remove(WWW);
+    const [found] = await diagnose(await sources.google.compute.getCertificate("web"), sources);
+    const line = describeOnOneLine(found);
+    assert.ok(
+      line.includes(`at ${address}. Create: \`${WWW}. 300 IN A ${address}\` If this`) && !line.includes("\n"),
+      line,
+    );
   });
 
   it("sees a mended record at its next look", async () => {
