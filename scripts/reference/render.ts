@@ -43,6 +43,7 @@ export function listedIn(entryPoints: readonly DeclarationReflection[]): Declara
         .join()
         .match(/(?<![.\w])\w+/g),
     );
+    for (const { name } of one.typeParameters ?? []) words.delete(name);
     for (const other of unexported) if (words.has(other.name) && !listed.has(other.name)) listed.set(other.name, other);
   }
   return [...listed.values()];

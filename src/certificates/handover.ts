@@ -10,9 +10,13 @@ export interface CertificateHandoverArgs {
   proxy?: pulumi.Input<string>;
   /** In place of `proxy`: the object for which GKE makes the proxy. With neither, each of GKE's that holds a predecessor. */
   gkeOwner?: { kind: "Ingress" | "Gateway"; namespace: pulumi.Input<string>; name: pulumi.Input<string> };
+  /** The proxy's project. */
   project?: pulumi.Input<string>;
+  /** How long the wait for a newcomer to be ACTIVE may last. */
   timeout?: pulumi.Input<string>;
+  /** How long its predecessor stays attached after that. */
   settleTime?: pulumi.Input<string>;
+  /** Needed for a proxy that GKE owns. */
   kubeconfig?: pulumi.Input<string>;
 }
 

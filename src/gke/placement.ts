@@ -8,17 +8,25 @@ import type { GkeFrontendArgs } from "./args";
 import { clusterSettingsOf } from "./cluster";
 
 export interface Metadata {
+  /** The object's name in the cluster. */
   name?: pulumi.Input<string>;
+  /** Its namespace. */
   namespace?: pulumi.Input<string>;
+  /** Its labels. */
   labels?: Record<string, pulumi.Input<string>>;
+  /** Its annotations. */
   annotations?: Record<string, pulumi.Input<string>>;
 }
 
 /** The arguments of a custom resource, as a transform sees them. */
 export interface ObjectArgs {
+  /** Its API group and version. */
   apiVersion: string;
+  /** Its kind. */
   kind: string;
+  /** Its name, namespace, labels and annotations. */
   metadata?: Metadata;
+  /** Its specification, as in YAML. */
   spec: Record<string, unknown>;
 }
 

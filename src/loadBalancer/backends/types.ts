@@ -124,11 +124,13 @@ export interface HealthCheckArgs extends Pick<
 
 /** The rule that lets Google's proxies and health checks reach the instances. */
 export interface FirewallArgs {
+  /** The instances' network. */
   network: gcp.compute.Network | Input<string>;
   /** The TCP ports that serve requests. The health check's `port` is added. */
   ports: readonly Input<number>[];
   /** @default - without this and `targetServiceAccounts`, every instance of the network */
   targetTags?: Input<Input<string>[]>;
+  /** Limits the rule to instances that run as these accounts. */
   targetServiceAccounts?: Input<Input<string>[]>;
   /** @default - Google's IPv4 ranges for proxies and health checks */
   sourceRanges?: Input<Input<string>[]>;
@@ -152,6 +154,7 @@ export interface CheckedGroupOptions extends GroupOptions {
 }
 
 export interface InstanceGroupsBackend extends CheckedGroupOptions {
+  /** The groups that serve, managed or not. */
   instanceGroups: readonly Member<
     gcp.compute.InstanceGroup | gcp.compute.InstanceGroupManager | gcp.compute.RegionInstanceGroupManager
   >[];
@@ -220,10 +223,16 @@ export const BACKEND_KINDS = [
 
 /** A backend as the URL map refers to it, with the resources that were made for it. */
 export interface DeclaredBackend {
+  /** The ID of the backend service or backend bucket. */
   readonly id: Input<string>;
+  /** The backend service, if one was made. */
   readonly backendService?: gcp.compute.BackendService;
+  /** The backend bucket, if one was made. */
   readonly backendBucket?: gcp.compute.BackendBucket;
+  /** The serverless network endpoint groups. */
   readonly endpointGroups?: readonly gcp.compute.RegionNetworkEndpointGroup[];
+  /** The health check, if one was made. */
   readonly healthCheck?: gcp.compute.HealthCheck;
+  /** The firewall rules that were made. */
   readonly firewalls?: readonly gcp.compute.Firewall[];
 }

@@ -39,7 +39,9 @@ export interface DnsRecord {
   readonly key: string;
   /** The full name. A plain string whenever the host was given as one. */
   readonly name: pulumi.Input<string>;
+  /** `A`, `AAAA` or `CNAME`. */
   readonly type: string;
+  /** The address, or the target of a CNAME with its final dot. */
   readonly value: pulumi.Output<string>;
 }
 

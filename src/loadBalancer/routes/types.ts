@@ -24,6 +24,7 @@ export interface Rewrite {
 
 /** Whatever is left out stays as it was in the request. */
 export interface Redirect {
+  /** Takes the place of the host. */
   host?: Input<string>;
   /** Takes the place of the whole path. */
   path?: Input<string>;
