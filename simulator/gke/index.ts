@@ -22,8 +22,6 @@ export interface Cluster {
   readonly client: KubeClient;
   /** Milliseconds between two passes of the controllers. Real ones take minutes to act on a change. */
   lag: number;
-  /** While set, the controllers do nothing. */
-  paused: boolean;
   /** What failed in the latest pass, as `Ingress default/web: ...`. GKE records these as events. */
   warnings: readonly string[];
   /** Resolves once the controllers have had the passes that any one change takes. */
@@ -45,7 +43,6 @@ export async function startCluster(simulator: Pick<Simulator, "project" | "cloud
     guestKubeconfig,
     client,
     lag: 300,
-    paused: false,
     warnings: [],
     async settled() {
       for (const end = passes + PASSES_FOR_A_CHANGE; passes < end;) await setTimeout(cluster.lag / 2);
@@ -60,7 +57,6 @@ export async function startCluster(simulator: Pick<Simulator, "project" | "cloud
   const controllers = [ingressController, gatewayController, newCertificateController()];
   const loop = (async () => {
     for (; running; await setTimeout(cluster.lag)) {
-      if (cluster.paused) continue;
       const warnings: string[] = [];
       const attempt: Pass["attempt"] = (object, work) =>
         work().catch((error: Error) => void warnings.push(`${object.kind} ${keyOf(object)}: ${error.message}`));

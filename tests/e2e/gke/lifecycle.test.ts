@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { KINDS } from "../../../simulator/gke";
 import { useCluster } from "../../support/cluster";
+import { underTraffic } from "../../support/sites";
 import { useSimulator } from "../../support/stack";
 
-const hosts = (count) => ["shop", "www", "api", "blog", "help"].slice(0, count).map((name) => `${name}.example.com`);
+const hosts = (count) => ["shop", "www", "api", "blog"].slice(0, count).map((name) => `${name}.example.com`);
 
 /** How the site gets its certificate. `shared` has the domains, the patience and maybe the kubeconfig. */
 const SOURCES = {
@@ -12,9 +13,9 @@ const SOURCES = {
   own: `{ certificates: [new gke.GkeManagedCertificate("own", { name: "shop-cert", namespace, ...shared })] }`,
 };
 
-const programFor = (kind, source, count, { withKubeconfig = true } = {}) => `
+const programFor = (kind, source, count, { withKubeconfig = true, timeout = "5m" } = {}) => `
   const kubeconfig = ${withKubeconfig} ? require("node:fs").readFileSync(process.env.KUBECONFIG, "utf8") : undefined;
-  const shared = { domains: ${JSON.stringify(hosts(count))}, settleTime: "2s", timeout: "5m", kubeconfig };
+  const shared = { domains: ${JSON.stringify(hosts(count))}, settleTime: "2s", timeout: "${timeout}", kubeconfig };
   const namespace = "default";
   const service = (name) => new k8s.core.v1.Service(name, {
     metadata: { name, annotations: { "cloud.google.com/neg": '{"ingress": true}' } },
@@ -112,6 +113,20 @@ describe("a site on GKE", function () {
       });
 
       it("stops a change of that one too, before there is a second object", () => refusedWithoutKubeconfig("own", 4));
+
+      it("keeps the first object serving when the second is not issued in time, even past the error", async () => {
+        const added = hosts(4).at(-1);
+        world.sim.certificates.hold(added);
+        stack.program = programFor(kind, "own", 4, { timeout: "3s" });
+        const output = await underTraffic(world.sim, hosts(3), async () => {
+          const failed = await stack.fails("up", "--continue-on-error");
+          await gke.cluster.settled();
+          return failed;
+        });
+        world.sim.certificates.release(added);
+        assert.match(output, /Timed out after 3s waiting for "mcrt-/);
+        assert.equal((await objects(KINDS.managedCertificate)).length, 2);
+      });
 
       it("adds a domain to GKE's own certificate through a second object, with no failed request", async () => {
         await change("own", 3, 4);
