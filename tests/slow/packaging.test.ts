@@ -26,11 +26,12 @@ async function commitSources(folder: string): Promise<string> {
   await run(repository, "git", "init", "--quiet");
   await run(repository, "git", "add", "--all");
   await run(repository, "git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--message=All");
-  return `git+${pathToFileURL(repository)}`;
+  return `git+${pathToFileURL(repository)}#${(await run(repository, "git", "rev-parse", "HEAD")).trim()}`;
 }
 
 describe("the installed package", function () {
   const world = useSimulator(this);
+  this.timeout(1_800_000);
   let folder: string;
   let sources: Record<string, string>;
   let installers: Record<string, string>;
@@ -52,8 +53,9 @@ describe("the installed package", function () {
           project = fs.mkdtempSync(path.join(folder, "shop-"));
           const peers = Object.fromEntries(PEERS.map((name) => [name, manifest.devDependencies[name]]));
           const dependencies = { ...peers, "pulumi-gcp-https": sources[source] };
-          // pnpm runs the `prepare` script of a git dependency only if it is allowed to.
-          writeProject(project, "commonjs", { dependencies, pnpm: { onlyBuiltDependencies: ["pulumi-gcp-https"] } });
+          // pnpm runs the `prepare` script of a git dependency only if that very commit is allowed to.
+          const onlyBuiltDependencies = [`pulumi-gcp-https@${sources["a git URL"]}`];
+          writeProject(project, "commonjs", { dependencies, pnpm: { onlyBuiltDependencies } });
           await run(project, installers[installer]!, "install", "--prefer-offline");
           assert.ok(!fs.existsSync(path.join(project, "node_modules", "@pulumi", "kubernetes")));
         });
