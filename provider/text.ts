@@ -13,6 +13,7 @@ export function quote(value: unknown): string {
     typeof value === "string"
       ? JSON.stringify(value.slice(0, LONGEST_QUOTE))
       : inspect(value, { depth: 1, maxArrayLength: 5, maxStringLength: 80, breakLength: Infinity });
+  if (text.includes("PRIVATE KEY")) return "a value with a private key in it";
   return printable(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
 }
 

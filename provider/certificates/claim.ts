@@ -3,8 +3,9 @@ import type { Certificate } from "../google/types";
 import { covers } from "../input/domains";
 import { listed, quote } from "../text";
 import { hasContent, type Content, hostsOf } from "./content";
-import type { Ownership } from "./family";
+import { familyAmong, type Ownership } from "./family";
 import { newLineage, readMark } from "./ownerMark";
+import { wasIssued } from "./status";
 
 export interface Claim {
   readonly name?: string;
@@ -12,31 +13,51 @@ export interface Claim {
   readonly hosts: readonly string[];
   readonly reissue: string;
   readonly adopt?: boolean | string;
+  /** The hashes of the resource's URN and of its aliases. */
+  readonly owners: readonly string[];
+  /** Whether another resource of the program has a lineage, as one does that an alias gave a new name. */
+  readonly isTaken: (lineage: string) => boolean;
+}
+
+/** What a resource owns: what its state says, or else what a lost run of it made, and what it may adopt. */
+export function claim(certificates: readonly Certificate[], before: Ownership | undefined, wanted: Claim): Ownership {
+  // Once a family is gone, a `--replace` that was killed may have begun another.
+  const known = before && familyAmong(certificates, before).members.length > 0 ? before : undefined;
+  const { lineage, adopted } = known ?? recoverOwnership(certificates, wanted);
+  const stranger = familyAmong(certificates, { lineage, adopted }).strangers.find(({ name }) => name === wanted.name);
+  if (!stranger) return { lineage, adopted };
+  if (known && wanted.adopt) {
+    // Two certificates with proxies of their own would become one, and no revert could part them again.
+    throw new UserError(
+      `name is ${quote(stranger.name)}, but this resource has a certificate already. Declare a new resource to adopt this one.`,
+    );
+  }
+  return { lineage, adopted: adopt(stranger, wanted) };
 }
 
 /**
  * The ownership of a resource that has no state at hand: its first create was killed, or `--replace` hides it.
- * Stacks in two backends can have equal URNs, so a certificate must also have the wanted name or a wanted host.
+ * Another stack can have the same URN, or have had it before a rename. So a certificate must also share a host, or
+ * have the wanted name and serve nobody.
  */
-export function recoverOwnership(
-  certificates: readonly Certificate[],
-  owners: readonly string[],
-  claim: Claim,
-): Ownership {
-  const marked = certificates.filter(({ description }) => owners.includes(readMark(description)?.owner ?? ""));
-  const found =
-    marked.find(({ name }) => name === claim.name) ??
-    marked.find((certificate) => hostsOf(certificate).some((host) => claim.hosts.includes(host)));
-  return { lineage: (found && readMark(found.description)?.lineage) ?? newLineage() };
+function recoverOwnership(certificates: readonly Certificate[], { owners, isTaken, name, hosts }: Claim): Ownership {
+  const marked = certificates.flatMap((certificate) => {
+    const mark = readMark(certificate.description);
+    if (!mark || !owners.includes(mark.owner) || isTaken(mark.lineage)) return [];
+    const sharesHost = hostsOf(certificate).some((host) => hosts.includes(host));
+    return [{ ...mark, sharesHost, named: certificate.name === name && (sharesHost || !wasIssued(certificate)) }];
+  });
+  const found = marked.find(({ named }) => named) ?? marked.find(({ sharesHost }) => sharesHost);
+  return { lineage: found?.lineage ?? newLineage() };
 }
 
 /** Takes over the stranger that has the wanted name, if `adopt` allows it. */
-export function adopt(stranger: Certificate, claim: Claim): Ownership["adopted"] {
+function adopt(stranger: Certificate, wanted: Claim): Ownership["adopted"] {
   const { certificateId } = stranger;
-  const allowed = claim.adopt === certificateId || (claim.adopt === true && !readMark(stranger.description));
-  if (!allowed) throw nameTaken(stranger, claim.adopt);
+  const allowed = wanted.adopt === certificateId || (wanted.adopt === true && !readMark(stranger.description));
+  if (!allowed) throw nameTaken(stranger, wanted.adopt);
 
-  const dropped = hostsOf(stranger).filter((host) => !claim.hosts.some((name) => covers(name, host)));
+  const dropped = hostsOf(stranger).filter((host) => !wanted.hosts.some((name) => covers(name, host)));
   if (dropped.length > 0) {
     throw new UserError(
       `The certificate ${quote(stranger.name)} also covers ${listed(dropped, 5)}, which adopting it would take offline. ` +
@@ -44,7 +65,7 @@ export function adopt(stranger: Certificate, claim: Claim): Ownership["adopted"]
     );
   }
   // One with other content is only a predecessor, whatever it was issued for.
-  return { certificateId, reissue: hasContent(stranger, claim.content) ? claim.reissue : "" };
+  return { certificateId, reissue: hasContent(stranger, wanted.content) ? wanted.reissue : "" };
 }
 
 export function nameTaken({ name, certificateId, description }: Certificate, adopting?: boolean | string): UserError {
@@ -55,7 +76,7 @@ export function nameTaken({ name, certificateId, description }: Certificate, ado
   return new UserError(
     readMark(description)
       ? `${taken} Another stack or resource made it. Choose another name, or set adopt: "${certificateId}" to take it ` +
-          "over, and remove it from the other stack's state."
+          "over, and remove it from the other stack's state. If this resource made it, run without --replace."
       : `${taken} Choose another name, or set adopt: true to take it over without a reissue.`,
   );
 }

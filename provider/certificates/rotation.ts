@@ -11,7 +11,7 @@ import { type Family, familyAmong, holdersOf, isServing, type Member, type Owner
 import { editsAreUndone, Holders } from "./holders";
 import { awaitNewDomains } from "./newDomains";
 import { nextStep, type Progress, type Step, type Wanted } from "./plan";
-import { confirmServed } from "./serving";
+import { addressesToConfirmAt, confirmServed } from "./serving";
 import { hasFailedForGood, wasIssued } from "./status";
 import { Wait } from "./waiting";
 
@@ -29,6 +29,8 @@ export interface RotationOptions {
   readonly kubeconfig?: string;
   /** Inserts a certificate with the wanted content, under a new derived name if none is given. Returns the name. */
   readonly insert: (name?: string) => Promise<string>;
+  /** Sees each snapshot before a step is taken on it, and stops the rotation by rejecting. */
+  readonly safeguard?: (family: Family) => Promise<void>;
   readonly progress?: Progress;
 }
 
@@ -70,6 +72,7 @@ export class Rotation {
       if (failed) await this.awaitActive(failed);
       const stranger = family.strangers.find(({ name }) => name === this.options.wanted.name);
       if (stranger) throw nameTaken(stranger);
+      await this.options.safeguard?.(family);
 
       const finished = await this.take(nextStep(this.options.wanted, family, this.progress), family);
       if (finished) return finished;
@@ -185,9 +188,10 @@ export class Rotation {
     const [holder] = family.holders;
     if (holder && this.isRepeated(`switch ${successor.certificateId}`)) throw editsAreUndone(holder, successor.name);
 
+    const addresses = await addressesToConfirmAt(successor, others, family.holders, this.services);
     this.services.reporter.status(`step 4 of 4: detaching ${listed(names.map(quote))}`);
     for (const proxy of family.holders) await this.holders.detach(proxy, names, [successor.name]);
-    const fault = await confirmServed(successor, others, family.holders, this.services);
+    const fault = await confirmServed(successor, others, addresses, this.services);
     if (fault === undefined) {
       this.progress = { ...this.progress, confirmed: successor.certificateId };
       return;

@@ -54,25 +54,49 @@ export async function awaitServed(
     if (answers.length === 0) return reporter.info(cannotConnect(certificate, addresses));
     const servedAt = answers.filter(({ result }) => shows(result, certificate)).map(({ address }) => address);
     if (answers.every(({ address }) => servedAt.includes(address))) return reporter.status("ACTIVE and served");
+    // Another certificate for the same hosts may always win, so only the settle time says that this one is ready.
+    const hidden = answers.every(({ host, result }) => isGoodFor(result, host));
+    if (hidden)
+      reporter.status(`ACTIVE: another certificate answers for its hosts; allowing ${formatDuration(settleTime)}`);
     if (clock.now() >= deadline) {
+      if (hidden) return reporter.status("ACTIVE and settled");
       return reporter.warn(
         `${quote(certificate.name)} is ACTIVE, but ${listed(addresses, 2)} did not serve it within settleTime ` +
-          `(${formatDuration(settleTime)}). Google may need longer, or prefers another certificate for the same hosts.`,
+          `(${formatDuration(settleTime)}). Google may need longer.`,
       );
     }
     await pause(clock, start, deadline, LONGEST_PAUSE);
   }
 }
 
+/**
+ * The holders' addresses, but for those where TLS fails from this machine while the others are still attached, as it
+ * does behind a firewall that cuts it. A failure there afterwards would say nothing about the successor.
+ */
+export async function addressesToConfirmAt(
+  successor: Certificate,
+  others: readonly Certificate[],
+  holders: readonly Proxy[],
+  services: Services,
+): Promise<string[]> {
+  const unchanged = holders.filter((holder) => others.some((other) => wasIssued(other) && holds(holder, other)));
+  const [all, tried] = await Promise.all([addressesOf(holders, services), addressesOf(unchanged, services)]);
+  const answers = await ask(tried, [...others.flatMap(hostsOf).slice(0, 1), ...hostsOf(successor)], services);
+  const cut = tried.filter(
+    (one) => !answers.some(({ address, result }) => address === one && result.kind === "served"),
+  );
+  if (cut.length > 0) services.reporter.info(cannotConnect(successor, cut));
+  return all.filter((address) => !cut.includes(address));
+}
+
 /** With the others detached, sees that their hosts still have TLS. It returns what is wrong, if anything is. */
 export async function confirmServed(
   successor: Certificate,
   detached: readonly Certificate[],
-  holders: readonly Proxy[],
+  addresses: readonly string[],
   services: Services,
 ): Promise<string | undefined> {
   const { clock, reporter } = services;
-  const addresses = await addressesOf(holders, services);
   if (addresses.length === 0) return undefined;
   const hosts = [...new Set([...sharedHosts(hostsOf(successor), detached.flatMap(hostsOf)), ...hostsOf(successor)])];
 

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { dynamic } from "@pulumi/pulumi";
 import { messageOf, UserError } from "../errors";
+import { failedWith } from "../google/errors";
 import type { Reporter, Services } from "../services";
 import { checkInputs } from "./check";
 import { type Envelope, type Handler, PartialFailure, type Properties } from "./handler";
@@ -10,11 +11,12 @@ const STATE_FORMAT = 1;
 
 type Stored = Properties & Envelope;
 
-/** Whether the resource with each URN is being deployed for real. */
-const applying = new Map<string, boolean>();
+/** What this process has seen of each resource that the program declares, by URN. */
+export type Declarations = Map<string, Envelope & { readonly applying: boolean }>;
 
 /** What the process around a handler supplies. */
 export interface Host {
+  readonly declarations: Declarations;
   reporterFor(urn: string): Reporter;
   servicesFor(envelope: Envelope): Services;
   /** Resolves once everything reported has reached the engine. */
@@ -41,10 +43,13 @@ export function adapt(
 
   return {
     async check(_olds: Stored, news: Stored) {
-      // Pulumi does not tell a dynamic provider whether it is previewing, so the program does.
-      applying.set(news.resourceUrn, news.applying === true);
       try {
-        return { inputs: withoutUndefined(checkInputs(handler, news)) };
+        const inputs = withoutUndefined(checkInputs(handler, news)) as Stored;
+        // Pulumi does not tell a dynamic provider whether it is previewing, so the program does.
+        const applying = news.applying === true;
+        host.declarations.set(inputs.resourceUrn, { ...envelopeOf(inputs), applying });
+        if (applying) handler.declared?.(inputs);
+        return { inputs };
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
         return { inputs: news, failures: [{ property: "", reason: error.message }] };
@@ -55,7 +60,8 @@ export function adapt(
         const { changed, replaces = [] } = handler.diff(readable(olds), news, host.reporterFor(news.resourceUrn));
         const sameEnvelope = isDeepStrictEqual(envelopeOf(olds), envelopeOf(news));
         if (changed || replaces.length > 0 || !sameEnvelope) return { changes: true, replaces: [...replaces] };
-        const stale = applying.get(news.resourceUrn) && (await handler.isStale?.(olds, host.servicesFor(news)));
+        const applying = host.declarations.get(news.resourceUrn)?.applying;
+        const stale = applying && (await handler.isStale?.(olds, host.servicesFor(news)));
         return { changes: stale === true, replaces: stale ? [...(handler.replacesWhenStale ?? [])] : [] };
       }),
     create: (inputs: Stored) =>
@@ -75,7 +81,17 @@ export function adapt(
         return state ? { id, props: toStored(state, olds) } : { id: "" };
       }),
     delete: (id: string, olds: Stored) =>
-      run(olds, async () => handler.delete?.({ id, state: readable(olds) }, host.servicesFor(olds))),
+      run(olds, async () => {
+        const remove = async (envelope: Envelope): Promise<void> =>
+          handler.delete?.({ id, state: readable(olds) }, host.servicesFor(envelope));
+        await remove(olds).catch((error: unknown) => {
+          // No update renews the credential of a resource that is replaced or removed, so it takes the program's.
+          const candidates = [host.declarations.get(olds.resourceUrn), ...host.declarations.values()];
+          const current = candidates.find((declared) => declared?.project === olds.project);
+          if (!current || !failedWith(error, "unauthenticated")) throw error;
+          return remove({ ...olds, google: current.google });
+        });
+      }),
   };
 }
 

@@ -31,6 +31,8 @@ export interface Handler<Inputs, State> {
    * provider on everything. Only what it returns is known to dependents while an update is previewed.
    */
   check(args: Properties, project: string): Inputs;
+  /** Is told the checked inputs of each resource that the program declares, before its `diff` or `create`. */
+  declared?(inputs: Inputs & Envelope): void;
   diff(state: State & Envelope, inputs: Inputs & Envelope, reporter: Reporter): Change;
   /**
    * Whether a run that was killed left work that state knows nothing of, so that `update` must run though `diff` saw

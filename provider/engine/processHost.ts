@@ -16,6 +16,7 @@ export function processHost(): Host {
   const connections = new Map<string, Google>();
 
   return {
+    declarations: new Map(),
     reporterFor: (urn) => engine.reporterFor(urn),
     flush: () => engine.flush(),
     servicesFor({ resourceUrn, project, google: settings }) {

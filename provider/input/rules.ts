@@ -12,6 +12,9 @@ export type Checked<Of extends Rules> = { readonly [Key in keyof Of]: ReturnType
 
 /** Refuses a value: `domains[1] is "x", which is a URL. Pass the host name alone.` */
 export function refuse(path: string, value: unknown, fault: string, wayOut: string): never {
+  if (typeof value === "string" && value.includes("PRIVATE KEY")) {
+    throw new UserError(`${path} holds a private key, which only SelfManagedCertificate takes. Pass that resource.`);
+  }
   throw new UserError(`${path} is ${quote(value)}, which ${fault}. ${wayOut}`);
 }
 

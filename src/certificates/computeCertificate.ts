@@ -82,7 +82,8 @@ export abstract class ComputeCertificate extends DynamicResource {
       { ...definition, outputs: [...OUTPUTS, ...outputs], secrets: ["kubeconfig", ...secrets] },
       name,
       inputs,
-      opts,
+      // Deleting first is the outage that this resource exists to avoid.
+      { ...opts, deleteBeforeReplace: undefined },
     );
 
     const { output, plain } = declaredDomains();

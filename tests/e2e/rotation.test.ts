@@ -145,7 +145,14 @@ describe("on plain proxies, no request fails when", function () {
   it("a certificate changes on a TargetSslProxy, under either kind of name", async () => {
     const { sim } = world;
     const { address } = await sim.cloud.insert("addresses", { name: "tcp" });
-    const { selfLink } = await sim.cloud.insert("backendServices", { name: "tcp", protocol: "TCP" });
+    const group = (await sim.cloud.insert("zones/us-central1-a/instanceGroups", { name: "tcp" })).selfLink;
+    const healthChecks = [(await sim.cloud.insert("healthChecks", { name: "tcp", type: "TCP" })).selfLink];
+    const { selfLink } = await sim.cloud.insert("backendServices", {
+      name: "tcp",
+      protocol: "TCP",
+      healthChecks,
+      backends: [{ group }],
+    });
     for (const host of [A, B]) sim.dns.set(host, "A", address);
     const program = (args) => `
       const certificate = ${managed(args)};

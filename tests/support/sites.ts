@@ -58,7 +58,7 @@ export const writesOf = (sim) => sim.calls.filter(({ write }) => write).map(({ m
 export async function underTraffic(sim, hosts, work, options?) {
   const traffic = sim.traffic(
     hosts.map((host) => `https://${host}/`),
-    options,
+    { every: 120, ...options },
   );
   const result = await work();
   const { made, failures } = await traffic.stop();

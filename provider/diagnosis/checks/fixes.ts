@@ -55,6 +55,9 @@ export function setRecords(need: Need, zones: readonly ZoneView[], project: stri
           ["AAAA", need.values.filter((value) => isIPv6(value))],
         ];
   const lines = sets.flatMap(([type, data]) => data.map((value) => `  ${name} ${TTL} IN ${type} ${value}`));
+  // Pasted together, the addresses of two load balancers would split the host's traffic between them.
+  if (sets.some(([, data]) => data.length > 1))
+    return [...lines, "Take only those of the load balancer that is for this host."];
   const zone = zones.find(({ delegated }) => delegated);
   // An alias cannot stand beside another record, and whether that one may go is not ours to say.
   const clashes = zone?.types.some((type) => (type === "CNAME") !== (need.kind === "alias"));

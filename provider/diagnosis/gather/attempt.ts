@@ -15,7 +15,7 @@ export async function attempt<Value>(
     throw new Error(`No answer came in ${formatDuration(PATIENCE)}.`);
   });
   try {
-    return await Promise.race([tooLate, read()]);
+    return await Promise.race([tooLate, Promise.resolve().then(read)]);
   } catch (error) {
     failed(messageOf(error));
     return undefined;

@@ -15,22 +15,36 @@ export interface ActiveState {
   readonly certificateId: string;
   readonly status: string;
   readonly expireTime?: string;
+  /** The program gave only the certificate's name, which hides a reissue. */
+  readonly byName?: boolean;
 }
 
 /** A wait that fails stores nothing, so the next `pulumi up` waits again. */
 export const activeHandler: Handler<ActiveInputs, ActiveState> = {
   check: checkActive,
   diff: (state, inputs) => ({ changed: needsWait(state, inputs) }),
+  isStale: wasReissued,
   create: async (inputs, services) => ({ id: "wait", state: await wait(inputs, services) }),
-  update: async ({ state }, inputs, services) => (needsWait(state, inputs) ? wait(inputs, services) : state),
+  update: async ({ state }, inputs, services) =>
+    needsWait(state, inputs) || (await wasReissued(state, services)) ? wait(inputs, services) : state,
   async read({ state }, { google }) {
     const current = await google.compute.getCertificate(lastSegment(state.certificate));
-    return current?.certificateId === state.certificateId ? stateOf(state.certificate, current) : undefined;
+    return current?.certificateId === state.certificateId
+      ? { ...state, ...stateOf(state.certificate, current) }
+      : undefined;
   },
 };
 
 function needsWait(state: ActiveState, { certificate, certificateId = state.certificateId }: ActiveInputs): boolean {
   return certificate !== state.certificate || certificateId !== state.certificateId;
+}
+
+async function wasReissued(
+  { byName, certificate, certificateId }: ActiveState,
+  { google }: Services,
+): Promise<boolean> {
+  const current = byName ? await google.compute.getCertificate(lastSegment(certificate)) : undefined;
+  return current !== undefined && current.certificateId !== certificateId;
 }
 
 async function wait(inputs: ActiveInputs, services: Services): Promise<ActiveState> {
@@ -47,7 +61,8 @@ async function wait(inputs: ActiveInputs, services: Services): Promise<ActiveSta
   }
   const reminder = shown.length > 0 ? `; it needs ${listed(shown, 2)}` : "";
   const patience = { ...patienceOf(inputs), attachTime, reminder };
-  return stateOf(inputs.certificate, await awaitReady(certificate, patience, services));
+  const ready = await awaitReady(certificate, patience, services);
+  return { ...stateOf(inputs.certificate, ready), byName: inputs.certificateId === undefined };
 }
 
 function stateOf(path: string, { certificateId, status, expireTime }: Certificate): ActiveState {

@@ -16,6 +16,7 @@ import {
   type CertificateInputs,
   type CertificateState,
   DELETED,
+  identityOf,
   observedOf,
   patienceOf,
   settingsOf,
@@ -31,7 +32,7 @@ export function certificateHandler(check: CertificateHandler["check"], deploymen
     const record = ({ state }: Saved<CertificateState>): void =>
       deployment.saw(resourceUrn, { ...state, resourceUrn, project, google });
     try {
-      const saved = await issue(request, services);
+      const saved = await issue(request, deployment, services);
       record(saved);
       return saved;
     } catch (error) {
@@ -42,6 +43,7 @@ export function certificateHandler(check: CertificateHandler["check"], deploymen
 
   return {
     check,
+    declared: (inputs) => deployment.wants(inputs.resourceUrn, identityOf(inputs).domains),
     diff(state, inputs, reporter) {
       deployment.saw(inputs.resourceUrn, state);
       const forecast = forecastOf(state, inputs);
@@ -100,6 +102,7 @@ async function refresh(state: CertificateState & Envelope, services: Services): 
 
 async function remove(state: CertificateState, deployment: Deployment, services: Services): Promise<void> {
   const heir = deployment.heirOf(state);
+  if (heir?.certificateId === state.certificateId) deployment.putOffDelete(state);
   // The heir's next update deals with the whole family.
   if (heir?.pending) return;
 

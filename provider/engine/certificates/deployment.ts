@@ -10,6 +10,8 @@ import type { CertificateState } from "./state";
 export class Deployment {
   private readonly live = new Map<string, CertificateState & Envelope>();
   private readonly queues = new Map<string, LimitFunction>();
+  private readonly hosts = new Map<string, readonly string[]>();
+  private readonly deletedFirst = new Set<string>();
   private readonly lists = new Map<Google, Promise<Certificate[]>>();
 
   /** A project's certificates at the first asking. One list serves every resource that has not changed. */
@@ -19,9 +21,27 @@ export class Deployment {
     return list;
   }
 
-  /** Records the present state of a resource that the program still declares. */
+  /** Records the hosts that the program wants a resource to cover. */
+  wants(resourceUrn: string, hosts: readonly string[]): void {
+    this.hosts.set(resourceUrn, hosts);
+  }
+
+  wantedByOthers(resourceUrn: string): string[] {
+    return [...this.hosts].flatMap(([urn, hosts]) => (urn === resourceUrn ? [] : hosts));
+  }
+
+  /** Pulumi can delete first when a dependency is replaced. The certificate stays, and no later delete will come. */
+  putOffDelete({ certificateId }: CertificateState): void {
+    this.deletedFirst.add(certificateId);
+  }
+
+  isDeletePutOff({ certificateId }: CertificateState): boolean {
+    return this.deletedFirst.has(certificateId);
+  }
+
+  /** Records the present state of a resource, if the program declares it. A refresh also diffs those that it does not. */
   saw(resourceUrn: string, state: CertificateState & Envelope): void {
-    this.live.set(resourceUrn, state);
+    if (this.hosts.has(resourceUrn)) this.live.set(resourceUrn, state);
   }
 
   predecessorOf({ resourceUrn, project }: Envelope): CertificateState | undefined {
@@ -29,7 +49,7 @@ export class Deployment {
     return state?.project === project ? state : undefined;
   }
 
-  heirOf({ lineage }: CertificateState): (CertificateState & Envelope) | undefined {
+  heirOf({ lineage }: Pick<CertificateState, "lineage">): (CertificateState & Envelope) | undefined {
     return [...this.live.values()].find((state) => state.lineage === lineage);
   }
 

@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
-import { adopt, type Claim, recoverOwnership } from "../../certificates/claim";
+import { claim } from "../../certificates/claim";
 import { hostsOf } from "../../certificates/content";
 import { type Family, familyAmong, isBridged, isServing, type Ownership, withHolders } from "../../certificates/family";
 import { ownerHash, withMark } from "../../certificates/ownerMark";
 import { awaitReady } from "../../certificates/readiness";
 import { Rotation } from "../../certificates/rotation";
+import { assertNoHostIsInTransit, assertUploadIsCurrent } from "../../certificates/safeguards";
 import { messageOf, UserError } from "../../errors";
 import { failedWith } from "../../google/errors";
 import { certificatePath } from "../../google/links";
@@ -15,6 +16,7 @@ import { deriveName, logicalNameOf } from "../../input/names";
 import type { Services } from "../../services";
 import { quote } from "../../text";
 import { type Envelope, PartialFailure, type Saved } from "../handler";
+import type { Deployment } from "./deployment";
 import {
   type CertificateInputs,
   type CertificateState,
@@ -34,12 +36,23 @@ export interface Issue {
 }
 
 /** Serves create and update: brings the cloud to the inputs, and fails with state from which any later run goes on. */
-export async function issue({ inputs, before, updating }: Issue, services: Services): Promise<Saved<CertificateState>> {
+export async function issue(
+  { inputs, before, updating }: Issue,
+  deployment: Deployment,
+  services: Services,
+): Promise<Saved<CertificateState>> {
   const identity = identityOf(inputs);
   const name = updating ? before?.name : inputs.name;
-  const wanted = { ...wantedBy(identity), name, replacing: before !== undefined && !updating };
+  const replacing = before !== undefined && !updating && !deployment.isDeletePutOff(before);
+  const wanted = { ...wantedBy(identity), name, replacing };
   const certificates = await services.google.compute.listCertificates();
-  const ownership = claim(certificates, { ...wanted, hosts: identity.domains, adopt: inputs.adopt }, inputs, before);
+  const ownership = claim(certificates, before, {
+    ...wanted,
+    hosts: identity.domains,
+    adopt: inputs.adopt,
+    owners: [inputs.resourceUrn, ...(inputs.formerUrns ?? [])].map(ownerHash),
+    isTaken: (lineage) => deployment.heirOf({ lineage }) !== undefined,
+  });
 
   let attempted: string | undefined;
   const insert = async (fixed?: string): Promise<string> => {
@@ -50,6 +63,12 @@ export async function issue({ inputs, before, updating }: Issue, services: Servi
     await services.google.compute.insertCertificate({ name: attempted, description, ...content });
     return attempted;
   };
+  const safeguard = async (family: Family): Promise<void> => {
+    if ("certificate" in inputs)
+      assertUploadIsCurrent(inputs.certificate, wanted.content, family, services.clock.now());
+    const hosts = { kept: identity.domains, wantedElsewhere: deployment.wantedByOthers(inputs.resourceUrn) };
+    await assertNoHostIsInTransit(family, hosts, services.google.compute);
+  };
   const save = (certificate: Certificate): Saved<CertificateState> => ({
     id: certificatePath(inputs.project, certificate.name),
     state: { ...ownership, ...identity, ...settingsOf(inputs), ...observedOf(certificate, inputs.project) },
@@ -59,6 +78,7 @@ export async function issue({ inputs, before, updating }: Issue, services: Servi
     ownership,
     wanted,
     insert,
+    safeguard,
     ...patienceOf(inputs),
     kubeconfig: inputs.kubeconfig,
   });
@@ -84,27 +104,6 @@ export async function issue({ inputs, before, updating }: Issue, services: Servi
     const { id, state } = save(certificate);
     throw new PartialFailure({ id, state: { ...state, pending: true } }, error);
   }
-}
-
-function claim(
-  certificates: readonly Certificate[],
-  wanted: Claim,
-  inputs: Issue["inputs"],
-  before?: Ownership,
-): Ownership {
-  const owners = [inputs.resourceUrn, ...(inputs.formerUrns ?? [])].map(ownerHash);
-  // Once a family is gone, a `--replace` that was killed may have begun another.
-  const known = before && familyAmong(certificates, before).members.length > 0 ? before : undefined;
-  const { lineage, adopted } = known ?? recoverOwnership(certificates, owners, wanted);
-  const stranger = familyAmong(certificates, { lineage, adopted }).strangers.find(({ name }) => name === wanted.name);
-  if (!stranger) return { lineage, adopted };
-  if (wanted.adopt && certificates.some(({ certificateId }) => certificateId === adopted?.certificateId)) {
-    throw new UserError(
-      `name is ${quote(stranger.name)}, but this resource has adopted another certificate already. ` +
-        "Declare a new resource to adopt this one.",
-    );
-  }
-  return { lineage, adopted: adopt(stranger, wanted) };
 }
 
 async function lookAgain(ownership: Ownership, { google }: Services): Promise<Family | undefined> {

@@ -20,7 +20,8 @@ const parse = (pem) => parsed.get(pem) ?? parsed.set(pem, new X509Certificate(pe
  * order, and a proxy serves it `serving` after both have happened.
  */
 export class ModelCloud {
-  now = 1_000_000;
+  /** Uploads have real dates, so the clock starts about now: on a tick of the longest poll, to keep runs repeatable. */
+  now = Math.floor(Date.now() / 336_000) * 336_000;
   issuance = 20_000;
   serving = 25_000;
   quota = 100;
@@ -29,6 +30,7 @@ export class ModelCloud {
   /** Domains that do not point here, and domains that Google gives up on. */
   invisible = new Set();
   hopeless = new Set();
+  expired = new Set();
   /** Called around each write that the product makes, with a function that performs it. */
   aroundWrite = (_what, perform) => perform();
   beforeRead: (what) => unknown = () => {};
@@ -150,7 +152,7 @@ export class ModelCloud {
     },
   };
 
-  services(reporter) {
+  services(reporter, { accessToken } = {}) {
     const lookUp = async (domain, type) => ({
       kind: "answered",
       records:
@@ -164,7 +166,9 @@ export class ModelCloud {
         ? { kind: "served", certificate: parse(chosen.chain) }
         : { kind: "failed", reason: "handshake failure" };
     };
-    const google = { project: PROJECT, compute: this.compute };
+    const refuse = () => Promise.reject(new GoogleError("unauthenticated", "The token has expired."));
+    const compute = this.expired.has(accessToken) ? new Proxy({}, { get: () => refuse }) : this.compute;
+    const google = { project: PROJECT, compute };
     return { google, resolver: { lookUp }, handshake, clock: this.clock, reporter, beforeWrite: async () => {} };
   }
 }

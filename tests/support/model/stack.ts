@@ -31,8 +31,9 @@ export class ModelStack {
     const say = (level) => (message) => this.messages.push(`${level}: ${message}`);
     const reporter = { status: say("status"), info: say("info"), warn: say("warning") };
     const host = {
+      declarations: new Map(),
       reporterFor: () => reporter,
-      servicesFor: () => this.cloud.services(reporter),
+      servicesFor: ({ google }) => this.cloud.services(reporter, google),
       flush: async () => {},
     };
     return adapt(certificateHandler(args.certificate ? checkUploaded : checkManaged, new Deployment()), host);
@@ -46,6 +47,7 @@ export class ModelStack {
   async refresh(provider = this.start()) {
     const read = async (entry) => {
       const { id, props } = await provider.read(entry.id, entry.outs);
+      if (id && entry.inputs) await provider.diff(id, props, entry.inputs);
       return id ? { ...entry, outs: props } : undefined;
     };
     const live = this.live && (await read(this.live));
@@ -56,12 +58,12 @@ export class ModelStack {
 
   private async checked(provider, { logicalName = "shop", ...args }, applying) {
     const news = {
+      google: {},
       timeout: "3m",
       settleTime: "30s",
       ...args,
       resourceUrn: urnNamed(logicalName),
       project: PROJECT,
-      google: {},
     };
     const { inputs, failures } = await provider.check({}, { ...news, applying, __provider: "stub" });
     if (failures) throw new Error(failures[0].reason);
@@ -80,12 +82,24 @@ export class ModelStack {
     return replaces.length > 0 ? "replace" : changes || this.live.partial ? "update" : "same";
   }
 
-  async up(args, { refresh = false, replace = false, target = false, continueOnError = false } = {}) {
+  async up(
+    args,
+    {
+      refresh = false,
+      replace = false,
+      target = false,
+      continueOnError = false,
+      deleteFirst = false,
+      beside = [],
+    } = {},
+  ) {
     const provider = this.start(args);
     if (refresh) await this.refresh(provider);
+    for (const other of beside) await this.checked(provider, other, true);
     const inputs = await this.checked(provider, args, true);
     const operation = replace && this.live ? "replace" : await this.operation(provider, inputs);
-    const failure = await this.apply(provider, operation, inputs);
+    if (deleteFirst) await this.deleteAll(provider, [this.live]);
+    const failure = await this.apply(provider, deleteFirst ? "create" : operation, inputs);
     if (failure && !(failure.id && continueOnError)) throw failure;
     // The program's own guard, in ComputeCertificate.
     if (this.live.outs.bridged) throw failure ?? new Error("bridged");
@@ -112,7 +126,7 @@ export class ModelStack {
         operation === "update"
           ? await provider.update(this.live.id, this.live.outs, inputs)
           : await provider.create(inputs);
-      record({ id, outs });
+      record({ id, outs, inputs });
     } catch (error) {
       if (error.id)
         record({ id: operation === "update" ? this.live.id : error.id, outs: error.properties, partial: true });
@@ -120,8 +134,9 @@ export class ModelStack {
     }
   }
 
-  async destroy() {
+  async destroy({ refresh = false } = {}) {
     const provider = this.start();
+    if (refresh) await this.refresh(provider);
     if (this.proxy) this.cloud.proxies.delete(this.proxy);
     this.proxyState = undefined;
     await this.deleteAll(provider, [this.live, ...this.pendingDeletes].filter(Boolean));

@@ -46,6 +46,7 @@ const history = fc.record({
     size: "max",
   }),
   destroyUnfinished: rarely,
+  destroyFlags: fc.record({ refresh: rarely }),
 });
 
 /** One history being played, with the laws checked at every write. */
@@ -134,11 +135,11 @@ class World {
     this.cloud.quota = 100;
   }
 
-  /** Without state, a certificate is found by its mark together with its name or one of its domains. */
+  /** Without state, a certificate is found by its mark together with one of its domains, or its name until it is issued. */
   findable({ name, domains }) {
-    return this.ours().every(
-      (one) => one.description !== "" && (one.name === name || one.domains.some((domain) => domains.includes(domain))),
-    );
+    const fits = (one) =>
+      (one.name === name && !one.activeAt) || one.domains.some((domain) => domains.includes(domain));
+    return this.ours().every((one) => one.description !== "" && fits(one));
   }
 
   async up(options, fault?) {
@@ -172,7 +173,7 @@ class World {
   }
 }
 
-async function play({ start, first, serving, runs, destroyUnfinished }, world) {
+async function play({ start, first, serving, runs, destroyUnfinished, destroyFlags }, world) {
   const { cloud, stack } = world;
   cloud.serving = serving;
   await world.addStrangers();
@@ -206,7 +207,7 @@ async function play({ start, first, serving, runs, destroyUnfinished }, world) {
   }
   world.arm();
   for (const name of cloud.proxies.keys()) if (name.startsWith("outside")) cloud.proxies.delete(name);
-  await stack.destroy();
+  await stack.destroy(destroyFlags);
   assert.deepEqual(
     world.ours().map(({ name }) => name),
     [],

@@ -97,6 +97,20 @@ describe("a certificate that exists", () => {
     assert.deepEqual([...cloud.certificates.keys()], ["web", twin.live.outs.name]);
   });
 
+  it("is not taken for a lost one by a new stack that has a renamed stack's URN", async () => {
+    await new ModelStack(cloud, "prod").up({ name: "shop", domains: ["prod.example.com"] });
+    cloud.advance(600_000);
+    forbidWrites();
+    await assert.rejects(stack.up({ name: "shop", domains: ["dev.example.com"] }), /which is taken/);
+  });
+
+  it("is not adopted by a resource that has a certificate already", async () => {
+    await stack.up({ name: "mine", domains: A });
+    forbidWrites();
+    await assert.rejects(stack.up({ name: "web", domains: AB, adopt: true }), /Declare a new resource/);
+    assert.equal(await stack.preview({ name: "mine", domains: A }), "same");
+  });
+
   it("is found again by its mark when state was lost, under an alias too", async () => {
     await stack.up({ domains: A });
     forbidWrites();

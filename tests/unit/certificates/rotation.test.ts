@@ -134,17 +134,61 @@ describe("changing a certificate", () => {
     });
 
     it("when TLS fails with the old certificate detached, by attaching it again", async () => {
-      cloud.handshakeOverride = { kind: "failed", reason: "handshake failure" };
+      const failed = { kind: "failed", reason: "handshake failure" };
+      watchWrites(() => (cloud.handshakeOverride = listOn("own").includes("web") ? undefined : failed));
       await assert.rejects(stack.up({ name: "web", domains: AB }), /handshake failure\. "web" is attached again/);
       assert.ok(listOn("own").includes("web"));
     });
   });
 
-  it("goes on, and says so, when no connection can be made from here", async () => {
-    cloud.handshakeOverride = { kind: "unreachable", reason: "timeout" };
+  for (const kind of ["unreachable", "failed"]) {
+    it(`goes on, and says so, when every handshake from here is ${kind}`, async () => {
+      cloud.handshakeOverride = { kind, reason: "a firewall" };
+      await stack.up({ name: "web", domains: AB });
+      assert.match(said(), /info: Could not connect to 203\.0\.113\.1 from here/);
+      assert.deepEqual(names(), ["web"]);
+    });
+  }
+
+  it("drops a host that moves to another certificate only once that one is serving", async () => {
     await stack.up({ name: "web", domains: AB });
-    assert.match(said(), /info: Could not connect to 203\.0\.113\.1 from here/);
-    assert.deepEqual(names(), ["web"]);
+    const beside = [{ logicalName: "second", domains: ["b.example.com"] }];
+    writes = [];
+    await assert.rejects(stack.up({ name: "web", domains: A }, { beside }), /drops b\.example\.com.*in two updates/);
+    assert.deepEqual(writes, []);
+
+    await cloud.insert({ name: "second", domains: ["b.example.com"] });
+    cloud.setProxy("own", ["web", "second"]);
+    cloud.advance(600_000);
+    watchWrites(() => assert.ok(cloud.served().includes("own b.example.com")));
+    await stack.up({ name: "web", domains: A }, { beside });
+    assert.deepEqual(cloud.certificates.get("web").domains, A);
+  });
+
+  it("finishes a replacement when the token in the old state has expired", async () => {
+    await stack.up({ domains: A, google: { accessToken: "old" } });
+    cloud.expired.add("old");
+    await stack.up({ domains: AB, google: { accessToken: "new" } });
+    assert.deepEqual([names(), stack.pendingDeletes], [[stack.live.outs.name], []]);
+  });
+
+  it("has no gap and no leak when Pulumi deletes before it creates", async () => {
+    watchWrites(() => assert.ok(cloud.served().includes("own a.example.com")));
+    await stack.up({ name: "shop", domains: AB }, { deleteFirst: true });
+    assert.deepEqual(names(), ["shop"]);
+  });
+
+  it("does not put an upload that has expired, or is not valid yet, in place of one that serves", async () => {
+    const other = new ModelStack(cloud, "uploads");
+    const upload = async (days) => {
+      const { certificate, privateKey } = await makeCertificate(A, { days });
+      return other.up({ certificate, privateKey, logicalName: "upload" });
+    };
+    await upload(60);
+    writes = [];
+    for (const days of [-1, 100])
+      await assert.rejects(upload(days), /certificate is valid from .* Pass one that is valid now/);
+    assert.deepEqual(writes, []);
   });
 
   it("gives a new domain time to resolve before it asks for a certificate", async () => {

@@ -119,6 +119,23 @@ describe("waiting for a certificate", () => {
     assert.equal(activeHandler.diff(state, inputs({ certificateId: "2" })).changed, true);
   });
 
+  it("notices a reissue of a certificate that was given by name alone", async () => {
+    const { state } = await wait();
+    assert.equal(await activeHandler.isStale(state, services()), false);
+    certificate.certificateId = "2";
+    assert.equal(await activeHandler.isStale(state, services()), true);
+    assert.equal((await activeHandler.update({ state }, inputs(), services())).certificateId, "2");
+  });
+
+  it("allows the settle time, with no warning, when another certificate answers for its hosts", async () => {
+    await cloud.insert({ name: "first", domains: certificate.domains });
+    cloud.setProxy("proxy", ["first", "web"]);
+    cloud.advance(HOUR);
+    const start = cloud.now;
+    await wait({ settleTime: "5m" });
+    assert.deepEqual([cloud.now - start, said("warning")], [5 * MINUTE, []]);
+  });
+
   it("refuses a certificate that does not exist", async () => {
     await assert.rejects(wait({ certificate: "wbe" }), /"wbe" does not exist in project "model-project"/);
   });

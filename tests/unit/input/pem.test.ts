@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { createPrivateKey } from "node:crypto";
-import { checkUploaded, standardUpload } from "../../../provider/input/certificateArgs";
+import { checkHandover, checkManaged, checkUploaded, standardUpload } from "../../../provider/input/certificateArgs";
 import { chainFingerprint, hostsOfChain } from "../../../provider/input/pem";
 import { expiryWarning } from "../../../src/certificates/selfManagedCertificate";
 import { makeCertificate, makeChain } from "../../support/pem";
@@ -114,6 +114,18 @@ describe("an uploaded certificate", () => {
       );
     });
   }
+
+  it("has its key shown by no refusal of another argument", () => {
+    const { privateKey } = good;
+    const checks = [
+      () => checkHandover({ certificates: [privateKey] }, "shop"),
+      () => checkHandover({ certificates: [{ privateKey }] }, "shop"),
+      () => checkManaged({ domains: [privateKey.slice(0, 200)] }, "shop"),
+      () => checkManaged({ domains: privateKey }, "shop"),
+    ];
+    for (const refused of checks)
+      assert.throws(refused, ({ message }) => /private key/.test(message) && !/MII/i.test(message));
+  });
 
   it("is warned of in its last 30 days, and after", async () => {
     const warning = async (days) => expiryWarning((await makeCertificate(HOSTS, { days })).certificate, Date.now());
