@@ -21,12 +21,17 @@ export const zoneName: Rule<string> = (value, path) => {
 
 export interface RecordGuardInputs {
   readonly overwrite?: boolean;
+  /** The records are written before the forwarding rules, as a certificate is validated through them. */
+  readonly leading?: boolean;
   readonly records: readonly Claim[];
 }
 
 export function checkRecordGuard(args: Record<string, unknown>): RecordGuardInputs {
   const record = objectOf({ key: text, project: projectId, zone: zoneName, name: text, type: text, value: text });
-  return objectOf({ overwrite: optional(flag), records: listOf(record, MOST_HOSTS) })(args, "");
+  return objectOf({ overwrite: optional(flag), leading: optional(flag), records: listOf(record, MOST_HOSTS) })(
+    args,
+    "",
+  );
 }
 
 /** A global address as its IP, name, ID or self link. */
@@ -76,4 +81,13 @@ export interface Ipv6WaitInputs {
 
 export function checkIpv6Wait(args: Record<string, unknown>): Ipv6WaitInputs {
   return objectOf({ ipv4: text, ipv6: text, host: text, settleTime: optional(duration) })(args, "");
+}
+
+export interface FreshNameInputs {
+  readonly prefix: string;
+  readonly content: string;
+}
+
+export function checkFreshName(args: Record<string, unknown>): FreshNameInputs {
+  return objectOf({ prefix: text, content: text })(args, "");
 }

@@ -1,5 +1,6 @@
 import { UserError } from "../errors";
 import { apiPath } from "../google/links";
+import { unlessMissing } from "../google/rest";
 import type { Rest } from "../google/types";
 import { listed, quote } from "../text";
 
@@ -30,7 +31,7 @@ export interface Claims {
 
 const MOST_SHOWN = 10;
 
-function placeOf({ project, zone, name, type }: Claim): string {
+function placeOf({ project, zone, name, type }: Omit<Claim, "key" | "value">): string {
   return `${project} ${zone} ${name} ${type}`;
 }
 
@@ -58,6 +59,33 @@ export function assertOneOwnerEach(held: readonly Claim[], wanted: readonly Clai
   }
 }
 
+/** Refuses to move records to an address whose rules would wait for a certificate that is validated at that address. */
+export function assertOneChangeAtATime(held: readonly Claim[], wanted: readonly Claim[]): void {
+  const before = new Map(held.map(({ name, value }) => [name, value]));
+  const moved = wanted.find(({ name, value }) => (before.get(name) ?? value) !== value);
+  if (!moved || (wanted.length === held.length && wanted.every(({ name }) => before.has(name)))) return;
+  throw new UserError(
+    `This update changes both the hosts and their address, to ${moved.value}. Nothing would listen there until the ` +
+      "new certificate is issued, which needs something to listen there. Change the address in an update of its own.",
+  );
+}
+
+/** The claims whose record exists. One that is gone has to be cleared again, as someone else may make it meanwhile. */
+export async function stillWritten(rest: Rest, claims: readonly Claim[]): Promise<Claim[]> {
+  const written = new Set<string>();
+  for (const { project, zone } of zonesOf(claims)) {
+    const path = apiPath`projects/${project}/managedZones/${zone}/rrsets`;
+    for (const { name, type } of (await unlessMissing(rest.list<RecordSet>("dns", path, "rrsets"))) ?? []) {
+      written.add(placeOf({ project, zone, name: name.toLowerCase(), type }));
+    }
+  }
+  return claims.filter((claim) => written.has(placeOf(claim)));
+}
+
+function zonesOf(claims: readonly Claim[]): Iterable<Pick<Claim, "project" | "zone">> {
+  return new Map(claims.map((claim) => [`${claim.project} ${claim.zone}`, claim])).values();
+}
+
 /** Throws unless the stack may write every wanted record. The Google provider would overwrite without a word. */
 export async function assertMayWrite(
   rest: Rest,
@@ -68,7 +96,7 @@ export async function assertMayWrite(
   const [ours, former] = [byPlace(held), byPlace(released)];
   const added = wanted.filter((claim) => !ours.has(placeOf(claim)));
   const taken: string[] = [];
-  for (const { project, zone } of new Map(added.map((claim) => [`${claim.project} ${claim.zone}`, claim])).values()) {
+  for (const { project, zone } of zonesOf(added)) {
     const claims = added.filter((claim) => claim.project === project && claim.zone === zone);
     const existing = new Map(claims.map(({ name }) => [name, [] as RecordSet[]]));
     for (const set of await readZone(rest, project, zone, claims)) existing.get(set.name.toLowerCase())?.push(set);

@@ -32,11 +32,14 @@ export class ManagedCertificate extends ComputeCertificate {
   declare readonly status: pulumi.Output<string>;
   /** Google's status for each domain, as of the last update or refresh. */
   declare readonly domainStatus: pulumi.Output<Record<string, string>>;
+  /** @internal Components refuse such a certificate, as their proxy would wait for it. */
+  readonly waitsForActive: boolean;
 
   constructor(name: string, args: ManagedCertificateArgs, opts: pulumi.CustomResourceOptions = {}) {
     super({ kind: KIND, check: checkManaged, outputs: ["status", "domainStatus"] }, name, args, opts, () => ({
       output: cleaned(`${KIND} "${name}"`, "domains", args.domains, managedDomains),
       plain: hasUnknown(plainPart(args.domains)) ? undefined : managedDomains(args.domains, "domains"),
     }));
+    this.waitsForActive = args.waitForActive === true;
   }
 }

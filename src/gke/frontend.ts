@@ -158,7 +158,12 @@ export abstract class GkeFrontend extends pulumi.ComponentResource {
     const { recordSets, waits } = tls.goLive(objects);
     const ready = [...objects, ...recordSets, ...waits].map(({ id }) => id);
     const redirected = this.groundwork.routing.layout.apply(({ matches }) => redirectedHosts(matches));
-    const url = urlOf(this.#hosts?.map(({ name }) => name) ?? this.#covered, this.ipAddress, ready, redirected);
+    const url = urlOf(
+      this.#hosts?.length ? this.#hosts.map(({ name }) => name) : this.#covered,
+      this.ipAddress,
+      ready,
+      redirected,
+    );
     Object.assign(this, { url, recordSets, validationRecords: tls.validationRecords ?? [] });
     this.registerOutputs({ url, ipAddress: this.ipAddress, ipv6Address: this.ipv6Address });
   }

@@ -70,7 +70,7 @@ export class HttpsLoadBalancer extends pulumi.ComponentResource {
 
     const [ipv4, ipv6] = addresses;
     const ready = [...frontend.forwardingRules, ...recordSets, ...waits].map(({ id }) => id);
-    this.url = urlOf(hosts?.map((host) => host.name) ?? covered, ipv4.ip, ready, routing.redirected);
+    this.url = urlOf(hosts?.length ? hosts.map((host) => host.name) : covered, ipv4.ip, ready, routing.redirected);
     this.ipAddress = ipv4.ip;
     this.ipv6Address = pulumi.output(ipv6?.ip);
     this.certificates = tls.certificates;

@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import { shortHash } from "../../provider/input/names";
+import { deriveName, shortHash } from "../../provider/input/names";
 import { computeResource, type Mock, type Table } from "./table";
 
 const GLOBAL_ADDRESS = "gcp:compute/globalAddress:GlobalAddress";
@@ -46,6 +46,9 @@ export const loadBalancer: Table = {
   resources: {
     [GLOBAL_ADDRESS]: globalAddress,
     ExistingAddress: existingAddress,
+    FreshName: ({ urn, inputs: { prefix, content } }) => ({
+      id: deriveName(String(prefix), shortHash(urn + String(content), 8)),
+    }),
     "gcp:compute/instanceGroup:InstanceGroup": inZone("instanceGroups"),
     "gcp:compute/instanceGroupManager:InstanceGroupManager": groupManager,
     "gcp:compute/regionInstanceGroupManager:RegionInstanceGroupManager": groupManager,

@@ -1,7 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { hasUnknown } from "../../input/rules";
 import { checkRecordGuard, type RecordGuardInputs } from "../../loadBalancer/guardArgs";
-import { assertMayWrite, assertOneOwnerEach, type Claim, type Claims, nextClaims } from "../../loadBalancer/records";
+import {
+  assertMayWrite,
+  assertOneChangeAtATime,
+  assertOneOwnerEach,
+  type Claim,
+  type Claims,
+  nextClaims,
+  stillWritten,
+} from "../../loadBalancer/records";
 import type { Services } from "../../services";
 import type { Handler } from "../handler";
 
@@ -10,7 +18,7 @@ export const recordGuardHandler: Handler<RecordGuardInputs, Claims> = {
   check: checkRecordGuard,
   diff(state, inputs) {
     if (hasUnknown(inputs.records)) return { changed: true };
-    assertOneOwnerEach(state.held, claimsOf(inputs));
+    assertSafeChange(state, inputs);
     return { changed: !isDeepStrictEqual(state.held, claimsOf(inputs)) };
   },
   create: async (inputs, services) => ({
@@ -18,7 +26,16 @@ export const recordGuardHandler: Handler<RecordGuardInputs, Claims> = {
     state: await claim({ held: [], released: [] }, inputs, services),
   }),
   update: ({ state }, inputs, services) => claim(state, inputs, services),
+  read: async ({ state }, { google }) => ({
+    held: await stillWritten(google.rest, state.held),
+    released: state.released,
+  }),
 };
+
+function assertSafeChange({ held }: Claims, { records, leading }: RecordGuardInputs): void {
+  assertOneOwnerEach(held, records);
+  if (leading) assertOneChangeAtATime(held, records);
+}
 
 function claimsOf({ records }: RecordGuardInputs): Claim[] {
   return records.toSorted((a, b) => (a.key < b.key ? -1 : 1));
@@ -26,7 +43,7 @@ function claimsOf({ records }: RecordGuardInputs): Claim[] {
 
 async function claim(claims: Claims, inputs: RecordGuardInputs, { google }: Services): Promise<Claims> {
   const wanted = claimsOf(inputs);
-  assertOneOwnerEach(claims.held, wanted);
+  assertSafeChange(claims, inputs);
   await assertMayWrite(google.rest, claims, wanted, inputs.overwrite ?? false);
   return nextClaims(claims, wanted);
 }

@@ -4,6 +4,7 @@ import { refuse, type Rule, text } from "../../../provider/input/rules";
 import { loadGcp } from "../../plumbing/gcp";
 import { cleaned } from "../../plumbing/inputs";
 import { idOf, picked, type Scope } from "../parts";
+import { cdnPolicyOf } from "./cdn";
 import { BUCKET_FIELDS } from "./fields";
 import type { BucketBackend, DeclaredBackend } from "./types";
 
@@ -20,7 +21,7 @@ export function declareBucket(scope: Scope, role: string, backend: BucketBackend
     ...picked(backend, BUCKET_FIELDS),
     edgeSecurityPolicy: idOf(backend.edgeSecurityPolicy),
     enableCdn: Boolean(cdn),
-    cdnPolicy: typeof cdn === "object" ? cdn : undefined,
+    cdnPolicy: cdnPolicyOf(cdn),
   };
   const backendBucket = new (loadGcp().compute.BackendBucket)(...scope.named("backendBucket", role, args));
   return { id: backendBucket.id, backendBucket };

@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { loadGcp } from "../../plumbing/gcp";
 import { idOf, isReference, numbered, picked, type Scope } from "../parts";
 import { GROUP_FIELDS, HEALTH_CHECK_FIELDS, PROBE_FIELDS } from "./fields";
+import { declareFreshName } from "./freshName";
 import { declareService } from "./service";
 import type {
   DeclaredBackend,
@@ -93,8 +94,9 @@ function declareFirewall(
     .output([...rule.ports, probe.port, ...blockPorts])
     .apply((all) => [...new Set(all.filter(Boolean).map(String))]);
   const args = {
-    // A rule cannot move to another network, and its successor needs another name to be made first.
-    name: scope.googleName(
+    // A rule cannot move to another network.
+    name: declareFreshName(
+      scope,
       role,
       pulumi.output(network).apply((link) => link.split("/").at(-1)),
     ),

@@ -6,6 +6,7 @@ import { refuse, type Rule, text } from "../../../provider/input/rules";
 import { quote } from "../../../provider/text";
 import { loadGcp } from "../../plumbing/gcp";
 import { numbered, type Scope } from "../parts";
+import { declareFreshName } from "./freshName";
 import { declareService } from "./service";
 import type { DeclaredBackend, ServerlessBackend } from "./types";
 
@@ -43,9 +44,8 @@ export function declareServerless(
     .apply((regions) => scope.refusing(() => assertDistinct(regions, path)));
 
   const endpointGroups = endpoints.map((endpoint, index) => {
-    // A group cannot be edited, nor deleted while in use. Its successor needs another name to be made beside it.
     const own = numbered(role, index);
-    const args = { name: scope.googleName(own, endpoint), networkEndpointType: "SERVERLESS", ...endpoint };
+    const args = { name: declareFreshName(scope, own, endpoint), networkEndpointType: "SERVERLESS", ...endpoint };
     return new (loadGcp().compute.RegionNetworkEndpointGroup)(...scope.named("endpointGroup", own, args));
   });
   const backends = endpointGroups.map(({ id }) => ({ group: pulumi.all([id, distinct]).apply(([group]) => group) }));

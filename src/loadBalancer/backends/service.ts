@@ -2,6 +2,7 @@ import type * as gcp from "@pulumi/gcp";
 import * as pulumi from "@pulumi/pulumi";
 import { loadGcp } from "../../plumbing/gcp";
 import { idOf, picked, type Scope } from "../parts";
+import { cdnPolicyOf } from "./cdn";
 import { SERVICE_FIELDS } from "./fields";
 import type { CdnOrIap, ServiceOptions } from "./types";
 
@@ -28,7 +29,7 @@ export function declareService(
     securityPolicy: idOf(options.securityPolicy),
     edgeSecurityPolicy: idOf(options.edgeSecurityPolicy),
     enableCdn: Boolean(cdn),
-    cdnPolicy: typeof cdn === "object" ? { signedUrlCacheMaxAgeSec: SIGNED_URL_CACHE_SECONDS, ...cdn } : undefined,
+    cdnPolicy: cdn ? { signedUrlCacheMaxAgeSec: SIGNED_URL_CACHE_SECONDS, ...cdnPolicyOf(cdn) } : undefined,
     // The provider keeps Google's value for a block that is left out, so switching one off has to be said.
     logConfig: logging ? { enable: true, sampleRate: 1, ...(logging === true ? {} : logging) } : { enable: false },
     iap: {

@@ -205,6 +205,8 @@ export interface BackendTransforms {
   backendBucket?: Transform<gcp.compute.BackendBucketArgs>;
   /** Each serverless network endpoint group. */
   endpointGroup?: Transform<gcp.compute.RegionNetworkEndpointGroupArgs>;
+  /** What holds the name of an endpoint group or a firewall rule. Only its options are of use. */
+  freshName?: Transform<object>;
   /** Each health check. */
   healthCheck?: Transform<gcp.compute.HealthCheckArgs>;
   /** Each firewall rule. */
@@ -216,6 +218,7 @@ export const BACKEND_KINDS = [
   "backendService",
   "backendBucket",
   "endpointGroup",
+  "freshName",
   "healthCheck",
   "firewall",
   "iapBinding",

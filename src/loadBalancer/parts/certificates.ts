@@ -40,6 +40,13 @@ export function declareCertificates(
   after: readonly pulumi.Resource[] = [],
 ): readonly ClassicCertificate[] {
   const { domains, certificates = [], timeout, settleTime, kubeconfig } = args;
+  const waiting = certificates.findIndex((one) => one instanceof ManagedCertificate && one.waitsForActive);
+  if (waiting >= 0) {
+    throw new pulumi.RunError(
+      `${scope.owner}: certificates[${waiting}] has waitForActive, so it would wait for the proxy that waits for it. ` +
+        "Remove waitForActive: the component does the waiting.",
+    );
+  }
   if (!domains) return certificates;
   const own = { domains, timeout, settleTime, kubeconfig };
   return [new ManagedCertificate(...scope.child("certificate", "certificate", own, { dependsOn: [...after] }))];

@@ -1,7 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import { UserError } from "../../../provider/errors";
-import { hostOrWildcard } from "../../../provider/input/domains";
+import { covers, hostOrWildcard } from "../../../provider/input/domains";
 import { refuse } from "../../../provider/input/rules";
+import { listed } from "../../../provider/text";
 import { cleaned } from "../../plumbing/inputs";
 
 /** A host that should point at a load balancer. */
@@ -34,12 +35,16 @@ export function hostsOf(owner: string, { hosts, domains, certificates }: HostArg
   if (!Array.isArray(given)) return undefined;
 
   const path = hosts ? "hosts" : "domains";
-  if (given.length === 0) refuse(path, given, "is empty", "Pass at least one host name.");
+  const names = hosts && hostsOf(owner, { domains, certificates })?.map(({ name }) => name);
+  const covered = names?.every((name) => typeof name === "string") ? names : undefined;
   const found = new Map<string, Host>();
   let outputs = 0;
   given.forEach((host: pulumi.Input<string>, index) => {
     const at = `${path}[${index}]`;
     const name = typeof host === "string" ? hostOrWildcard(host, at) : cleaned(owner, at, host, hostOrWildcard);
+    if (typeof name === "string" && covered?.every((one) => !covers(one, name))) {
+      refuse(at, host, "no certificate covers", `Add it to the domains, which are now ${listed(covered, 5)}.`);
+    }
     const key = typeof name === "string" ? name : `host-${++outputs}`;
     found.set(key, { key, name });
   });

@@ -14,11 +14,11 @@ import type { Scope, Transform } from "./scope";
 
 /** The Cloud DNS zone in which records are made. */
 export interface DnsArgs {
-  /** A public zone: the resource, or its name, such as `"example-com"`. */
+  /** A public zone: the resource, its ID, or its name, such as `"example-com"`. */
   zone: gcp.dns.ManagedZone | pulumi.Input<string>;
   /**
    * The zone's project.
-   * @default - that of a zone given as a resource, and otherwise the component's
+   * @default - that of a zone given as a resource or an ID, and otherwise the component's
    */
   project?: pulumi.Input<string>;
   /**
@@ -88,7 +88,7 @@ export function declareRecords(
 ): gcp.dns.RecordSet[] {
   const resource = pulumi.CustomResource.isInstance(dns.zone) ? (dns.zone as gcp.dns.ManagedZone) : undefined;
   const managedZone = cleaned(scope.owner, "dns.zone", resource?.name ?? dns.zone, zoneName);
-  const project = dns.project ?? resource?.project;
+  const project = dns.project ?? resource?.project ?? projectInId(scope, dns.zone as pulumi.Input<string>);
   // The guard takes each record's place from its final arguments, as a transform may move it to another zone.
   const claims = records.map(({ key, type, value }) => ({
     key,
@@ -99,7 +99,8 @@ export function declareRecords(
     value,
   }));
   // It looks at the last moment, so that a record that was made during a long wait is seen too.
-  const guarded = { project, overwrite: dns.overwrite, records: claims };
+  const leading = after.length === 0 && records.some(({ type }) => type === "A");
+  const guarded = { project, overwrite: dns.overwrite, leading, records: claims };
   const guard = new DnsRecordGuard(...scope.child("dnsGuard", `${group}-guard`, guarded, { dependsOn: [...after] }));
   return records.map(({ key, name, type, value, after: own = [] }) => {
     const absolute = pulumi.output(name).apply((text) => text.toLowerCase().replace(/\.?$/, "."));
@@ -107,4 +108,11 @@ export function declareRecords(
     const dependsOn = [guard, ...after, ...own];
     return new (loadGcp().dns.RecordSet)(...scope.child("dnsRecord", key, args, { dependsOn }));
   });
+}
+
+/** The project in a zone's ID. A bare name is in the component's. */
+function projectInId(scope: Scope, zone: pulumi.Input<string>): pulumi.Input<string> | undefined {
+  const inId = (text: string): string | undefined => /^projects\/([^/]+)\//.exec(text)?.[1];
+  if (typeof zone === "string") return inId(zone);
+  return pulumi.all([zone, scope.project]).apply(([text, ours]) => inId(text) ?? ours) as pulumi.Output<string>;
 }

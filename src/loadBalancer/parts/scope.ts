@@ -83,11 +83,10 @@ export class Scope {
     return [name, final, options];
   }
 
-  /** A valid Google name that no other child, component or stack has. It changes whenever `content` does. */
-  googleName(role: string, content: pulumi.Input<unknown> = ""): pulumi.Output<string> {
-    return pulumi
-      .all([this.urn, content])
-      .apply((parts) => deriveName(`${this.name}-${role}`, shortHash(JSON.stringify([role, parts]), SUFFIX_LENGTH)));
+  /** A valid Google name that no other child, component or stack has. */
+  googleName(role: string): pulumi.Output<string> {
+    const suffixOf = (urn: string): string => shortHash(`${urn} ${role}`, SUFFIX_LENGTH);
+    return pulumi.output(this.urn.then((urn) => deriveName(`${this.name}-${role}`, suffixOf(urn))));
   }
 
   /** One argument, after its transform, of a child that this constructor may have yet to declare. */

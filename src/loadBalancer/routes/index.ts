@@ -53,7 +53,7 @@ export function planLayout(
   const plain = clean(plainPart(given));
   const settle = (matches: Match[], names?: string[]): { matches: Match[]; matchers: Matcher[] } => {
     if (names) assertCovered(matches, names);
-    return { matches, matchers: layOut(matches) };
+    return { matches, matchers: layOut(matches, names) };
   };
   // A route with an output in it is checked once that is known. The others need not wait for it.
   const early = settle(

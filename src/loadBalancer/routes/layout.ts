@@ -21,15 +21,23 @@ type Table = Map<string, number>;
 /**
  * Turns routes into Google's two levels. Google picks one host rule and looks no further, so each host is also given
  * the paths of the wildcards above it, except those that its own routes take.
+ * @param names The names on the certificates. A redirect to one of them comes back to these routes.
  */
-export function layOut(routes: readonly Match[]): Matcher[] {
+export function layOut(routes: readonly Match[], names: readonly string[] = []): Matcher[] {
   const tables = tablesOf(routes);
   const matchers = new Map<string, Matcher>();
+  const served = new Set(names);
+  // A host that only a wildcard certificate covers may well be served somewhere else.
+  const tableOf = (host: string): string | undefined =>
+    served.has(host) ? patternsOf(host).find((pattern) => tables.has(pattern)) : host;
+  const targets = new Map(
+    routes.flatMap(({ redirect }) => (redirect?.host ? [[redirect.host, tableOf(redirect.host)]] : [])),
+  );
   let size = 0;
   for (const host of [...tables.keys()].sort()) {
     const table = inherited(host, tables);
     if (table.size > MOST_ROUTES) throw tooMany(`paths for ${quote(host)}`, MOST_ROUTES);
-    assertNoLoop(host, table, routes);
+    assertNoLoop(table, routes, (target) => target === undefined || targets.get(target) === host);
 
     const rules = new Map<number, string[]>();
     for (const path of [...table.keys()].sort()) {
@@ -94,10 +102,10 @@ function inherited(host: string, tables: ReadonlyMap<string, Table>): Table {
 }
 
 /** Refuses a redirect that leads back into its own route. */
-function assertNoLoop(host: string, table: Table, routes: readonly Match[]): void {
+function assertNoLoop(table: Table, routes: readonly Match[], comesBack: (host?: string) => boolean): void {
   for (const [path, index] of table) {
     const redirect = routes[index]?.redirect;
-    if (!redirect || (redirect.host ?? host) !== host) continue;
+    if (!redirect || !comesBack(redirect.host)) continue;
     const rest = path.endsWith("*") ? "\0" : "";
     const target = redirect.path ?? (redirect.prefix ?? path.replace(/\*$/, "")) + rest;
     const match = prefixesOf(target).find((pattern) => table.has(pattern));

@@ -30,12 +30,12 @@ const program = (options: boolean) => `
     routes: [
       { path: "/web/*", backend: { cloudRun: { location }, urlMask: "/<service>" } },
       { path: "/hook", backend: { cloudFunction: { name: "hook", location } } },
-      { path: "/app", backend: { appEngine: { location: "us-central" } } },
+      { path: "/app", backend: { appEngine: { location: "us-central" }, cdn: true } },
       { path: "/staff", backend: { appEngine: { location, service: "staff" }, ...on({ iap: { members: ["domain:example.com"] } }) } },
       { path: "/pods", backend: { endpointGroups: [pods], firewall: { network: "default", ports: [8080] }, ...on({ healthCheck: { tcpHealthCheck: { port: 8080 } } }) } },
       { path: "/origin", backend: { externalGroups: [origin], protocol: "HTTPS" }, rewrite: { host: "origin.example.org" } },
       { path: "/index.html", backend: { backendBucket: own } },
-      { path: "/files/*", backend: { bucket: "pages", ...on({ cdn: true, edgeSecurityPolicy: edge }) }, rewrite: { prefix: "/" } },
+      { path: "/files/*", backend: { bucket: "pages", cdn: true, ...on({ cdn: { cacheMode: "FORCE_CACHE_ALL" }, edgeSecurityPolicy: edge }) }, rewrite: { prefix: "/" } },
     ],
   });`;
 
@@ -86,6 +86,10 @@ describe("every kind of backend", function () {
     assert.deepEqual(featuresOf(), [false, false, false, false, false]);
     assert.equal((await visit("/staff")).backend, "staff");
     assert.deepEqual(sim.cloud.list("securityPolicies"), []);
+    assert.deepEqual(
+      sim.cloud.list("backendBuckets").flatMap(({ cdnPolicy }) => cdnPolicy?.cacheMode ?? []),
+      ["CACHE_ALL_STATIC"],
+    );
     await assertSettledAndRemovable(sim, stack);
   });
 });

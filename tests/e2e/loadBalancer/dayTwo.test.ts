@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { ApiError } from "../../../simulator";
 import { useSimulator } from "../../support/stack";
 import { assertSettledAndRemovable, stepsOf, withoutFailedRequest } from "./support";
 
@@ -37,9 +38,19 @@ describe("a live load balancer, in one update each and with no failed request,",
     const { steps } = await change({ backend: run("web-v2") });
     assert.equal(await backendAt(URLS[0]), "web-v2");
     assert.deepEqual(
-      steps.map(({ op }) => op),
+      steps.filter(({ type }) => type.startsWith("gcp:")).map(({ op }) => op),
       ["create-replacement", "replace", "update", "delete-replaced"],
     );
+  });
+
+  it("goes back to it after an update that failed halfway", async () => {
+    stack.program = declare({ backend: run("web-v1") });
+    world.sim.faults.fail(/^DELETE .*networkEndpointGroups/, new ApiError(400, "Not now."));
+    assert.match(await stack.fails("up"), /Not now/);
+    world.sim.faults.clear();
+    await change({ backend: run("web-v2") });
+    assert.equal(await backendAt(URLS[0]), "web-v2");
+    assert.equal(world.sim.cloud.list("regions/us-central1/networkEndpointGroups").length, 2);
   });
 
   it("drops a route with its backend", async () => {
@@ -47,6 +58,7 @@ describe("a live load balancer, in one update each and with no failed request,",
     assert.equal(await backendAt(URLS[1]), "web-v2");
     assert.deepEqual(stepsOf(result), [
       "delete BackendService shop-/api/*-run",
+      "delete FreshName shop-/api/*-run-name",
       "delete RegionNetworkEndpointGroup shop-/api/*-run",
       "update URLMap shop-routes",
     ]);
@@ -85,11 +97,11 @@ describe("a live load balancer, in one update each and with no failed request,",
     assert.equal(world.sim.cloud.list("urlMaps").length, 1);
   });
 
-  it("is renamed with an alias, which replaces nothing but the endpoint group", async () => {
+  it("is renamed with an alias, which replaces nothing", async () => {
     const result = await change({}, "store", { aliases: [{ name: "shop" }] });
     assert.deepEqual(
       stepsOf(result).filter((step) => /^(replace|create|delete) /.test(step)),
-      ["replace RegionNetworkEndpointGroup store-api.example.com-run"],
+      [],
     );
   });
 

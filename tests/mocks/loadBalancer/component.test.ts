@@ -15,6 +15,7 @@ describe("HttpsLoadBalancer", () => {
       "CertificateHandover shop-handover",
       "CertificateMapGate shop-map-gate",
       "DnsRecordGuard shop-a-guard",
+      "FreshName shop-default-run-name",
       "GlobalAddress shop-address",
       "GlobalForwardingRule shop-http-rule",
       "GlobalForwardingRule shop-https-rule",
@@ -85,7 +86,7 @@ describe("HttpsLoadBalancer", () => {
 
     it("differ between stacks, and never change within one", async () => {
       const proxyIn = async (stack) => (await deploy({}, { stack })).one("TargetHttpsProxy");
-      assert.equal((await proxyIn("prod")).inputs.name, "shop-https-e8fa6cb9");
+      assert.equal((await proxyIn("prod")).inputs.name, "shop-https-ab4bcbca");
       assert.notEqual((await proxyIn("dev")).inputs.name, (await proxyIn("prod")).inputs.name);
       assert.deepEqual((await proxyIn("prod")).options.ignoreChanges, ["name"]);
     });
@@ -165,7 +166,7 @@ describe("HttpsLoadBalancer", () => {
   describe("transform", () => {
     it("reaches every child", async () => {
       const kinds = `address ipv6Address existingAddress certificate handover wait dnsRecord dnsGuard backendService
-        backendBucket endpointGroup healthCheck firewall iapBinding urlMap redirectMap sslPolicy httpsProxy httpProxy
+        backendBucket endpointGroup freshName healthCheck firewall iapBinding urlMap redirectMap sslPolicy httpsProxy httpProxy
         httpsRule httpRule httpsRuleIpv6 httpRuleIpv6 ipv6Wait mapGate`.split(/\s+/);
       const transform = Object.fromEntries(kinds.map((kind) => [kind, (_, opts) => (opts.protect = true)]));
       const instances = {
@@ -211,6 +212,10 @@ describe("HttpsLoadBalancer", () => {
       "domains with certificates": [{ certificates: ["a"] }, /Both domains and certificates/],
       "an empty list of certificates": [only([]), /certificates is \[\], which is empty/],
       "16 certificates": [only(Array.from({ length: 16 }, (_, n) => `c${n}`)), /16 entries.*at most 15.*validation/],
+      "a certificate that waits for the proxy": [
+        () => only([new ManagedCertificate("c", { domains: ["a.example.com"], waitForActive: true })]),
+        /Remove waitForActive/,
+      ],
       "a wildcard": [{ domains: ["*.example.com"] }, /domains\[0\] is "\*.example.com".*validation: "dns"/],
       "a misspelt argument": [{ backends: {} }, /"backends" is not an argument\. Use one of: .*backend,/],
       "a misspelt child": [{ transform: { proxy: {} } }, /"proxy" is not an argument of transform.*httpsProxy/],

@@ -61,6 +61,20 @@ describe("a load balancer's DNS records", () => {
     assert.partialDeepStrictEqual(m.one("DnsRecordGuard").inputs.records[0], { zone: "main", project: "dns-hub" });
   });
 
+  it("go into the project in a zone's ID", async () => {
+    const id = "projects/dns-hub/managedZones/main";
+    for (const zone of [() => id, () => pulumi.output(id)]) {
+      const m = await deploy(() => ({ dns: { zone: zone() } }));
+      assert.partialDeepStrictEqual(m.one("RecordSet").inputs, { managedZone: "main", project: "dns-hub" });
+    }
+  });
+
+  it("are none with an empty list of hosts", async () => {
+    const m = await deploy({ dns, hosts: [] });
+    assert.deepEqual(recordsOf(m), []);
+    assert.equal(await m.valueOf(m.result.url), "https://shop.example.com");
+  });
+
   it("are guarded in the zone that a transform moves them to", async () => {
     const m = await deploy({ dns, transform: { dnsRecord: { managedZone: "other", project: "dns-hub" } } });
     assert.partialDeepStrictEqual(m.one("DnsRecordGuard").inputs.records[0], { zone: "other", project: "dns-hub" });
@@ -76,6 +90,7 @@ describe("a load balancer's DNS records", () => {
       const m = await deploy({ dns });
       assert.ok(m.dependsOn(m.one("RecordSet"), m.one("DnsRecordGuard")));
       assert.ok(m.dependsOn(m.one("ManagedCertificate"), m.one("RecordSet")));
+      assert.equal(m.one("DnsRecordGuard").inputs.leading, true);
     });
 
     it("A regardless of a managed certificate that is given", async () => {
@@ -120,7 +135,7 @@ describe("a load balancer's DNS records", () => {
       "domains that are one output": [() => ({ dns, domains: pulumi.output(["a.example.com"]) }), /List them in hosts/],
       "a domain for the zone": [{ dns: { zone: "example.com." } }, /dns.zone.*is a domain.*"example-com"/],
       "a string for dns": [{ dns: "example-com" }, /dns is "example-com".*Pass an object with zone/],
-      "no hosts": [{ dns, hosts: [] }, /hosts is \[\], which is empty/],
+      "a host that no certificate covers": [{ dns, hosts: ["shop.exmaple.com"] }, /hosts\[0\].*no certificate covers/],
     });
   });
 });

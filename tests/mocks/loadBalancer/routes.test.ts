@@ -68,6 +68,14 @@ describe("a load balancer's routes", () => {
     assert.equal(m.all("BackendService").length, 3);
   });
 
+  it("may redirect a path on every host to a host that is served elsewhere", async () => {
+    const m = await deploy({ domains, routes: [{ path: "/docs/*", redirect: { host: "docs.example.com" } }] });
+    assert.equal(
+      m.one("URLMap", "shop-routes").inputs.pathMatchers[0].pathRules[0].urlRedirect.hostRedirect,
+      "docs.example.com",
+    );
+  });
+
   it("may have outputs for hosts", async () => {
     const m = await deploy(() => ({
       domains: [pulumi.output("api.example.com")],
@@ -125,6 +133,14 @@ describe("a load balancer's routes", () => {
       "no target": [one({ path: "/a" }), /leads nowhere/],
       "two targets": [one({ path: "/a", backend, redirect: { path: "/b" } }), /both backend and redirect/],
       "a redirect to its own host": [one({ host: domains, redirect: { host: "example.com" } }), /without end/],
+      "a redirect to a host that its wildcard matches": [
+        one({ host: "*.example.com", redirect: { host: "www.example.com" } }),
+        /without end/,
+      ],
+      "a redirect of a path on every host to one of them": [
+        one({ path: "/docs/*", redirect: { host: "www.example.com" } }),
+        /without end/,
+      ],
       "a redirect into its own prefix": [one({ path: "/a/*", redirect: { prefix: "/a/b/" } }), /without end/],
       "a status that is no redirect": [one({ path: "/a", redirect: { path: "/b", status: 200 } }), /status is 200/],
       "one name for two backends": [

@@ -90,6 +90,28 @@ describe("the guard before DNS records", () => {
     );
   });
 
+  it("forgets on refresh a record that is gone, and so protects the one that someone makes next", async () => {
+    await claim("example.com", "a.example.com");
+    await exists("example.com", "A", IP);
+    world.saved.state = await recordGuardHandler.read(world.saved, world.services());
+    await exists("a.example.com", "A", "198.51.100.7");
+    await assert.rejects(
+      claim("example.com", "a.example.com"),
+      /does not own: a\.example\.com\. A 198\.51\.100\.7 in the zone "main"\./,
+    );
+  });
+
+  it("refuses a new address together with new hosts, where the certificate is validated through the records", async () => {
+    await claim("example.com");
+    const [moved, added] = ["example.com", "a.example.com"].map((host) => record(host, { value: "203.0.113.11" }));
+    await assert.rejects(
+      world.apply({ leading: true, records: [moved, added] }),
+      /Change the address in an update of its own/,
+    );
+    assert.equal(await world.apply({ leading: true, records: [moved] }), "update");
+    assert.equal(await world.apply({ leading: true, records: [moved, added] }), "update");
+  });
+
   it("fails when it may not look", async () => {
     world.sim.identity.deny("dns.resourceRecordSets.list");
     await assert.rejects(claim("example.com"), { failure: "forbidden" });
