@@ -15,6 +15,14 @@ const records = optional(listOf(objectOf({ name: text, type: text, value: text }
 const hosts = listOf(hostOrWildcard, MOST_ENTRIES);
 const patience = { timeout: optional(duration), settleTime: optional(duration) };
 
+export interface AuthorizationGuardInputs {
+  readonly domains: readonly string[];
+}
+
+export function checkAuthorizationGuard(args: Args): AuthorizationGuardInputs {
+  return objectOf({ domains: hosts })(args, "");
+}
+
 const issuanceRules = {
   domains: dnsValidatedDomains,
   /** The exact name. Without it, the name is `stem` and a random suffix. */

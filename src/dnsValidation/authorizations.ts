@@ -8,6 +8,7 @@ import { quote } from "../../provider/text";
 import { type DnsRecord, resourceOr, type Scope } from "../loadBalancer/parts";
 import { loadGcp } from "../plumbing/gcp";
 import { idOf } from "./references";
+import { DnsAuthorizationGuard } from "./steps";
 
 /** A DNS authorization that exists already: the resource, or its name or ID. */
 export type ExistingAuthorization = gcp.certificatemanager.DnsAuthorization | pulumi.Input<string>;
@@ -15,7 +16,9 @@ export type ExistingAuthorization = gcp.certificatemanager.DnsAuthorization | pu
 export interface Authorizations {
   /** The ID for each domain, the given ones too. */
   readonly ids: Readonly<Record<string, pulumi.Output<string>>>;
-  /** The CNAME record of each authorization that was declared here. */
+  /** The domains whose authorizations were declared here. */
+  readonly own: readonly string[];
+  /** The CNAME record of each of those. */
   readonly records: DnsRecord[];
 }
 
@@ -42,14 +45,24 @@ export function authorize(
   );
   const ids: Record<string, pulumi.Output<string>> = {};
   const records: DnsRecord[] = [];
-  for (const domain of [...new Set(domains.map(authorizedDomainOf))].sort()) {
+  const needed = [...new Set(domains.map(authorizedDomainOf))].sort();
+  const own = needed.filter((domain) => !given.get(domain));
+  const guard = new DnsAuthorizationGuard(
+    ...scope.child("authorizationGuard", "authorization-guard", { domains: own }),
+  );
+  for (const domain of needed) {
     const theirs = given.get(domain);
     if (theirs) {
       ids[domain] = idOf(scope, "dnsAuthorizations", `authorizations[${quote(domain)}]`, theirs);
       continue;
     }
     const authorization = new (loadGcp().certificatemanager.DnsAuthorization)(
-      ...scope.named("dnsAuthorization", `authorization-${domain}`, { domain, type: "PER_PROJECT_RECORD" }),
+      ...scope.named(
+        "dnsAuthorization",
+        `authorization-${domain}`,
+        { domain, type: "PER_PROJECT_RECORD" },
+        { dependsOn: guard },
+      ),
     );
     ids[domain] = authorization.id;
     const field = (key: "name" | "data"): pulumi.Output<string> =>
@@ -61,5 +74,5 @@ export function authorize(
       value: field("data").apply((target) => `${target}.`),
     });
   }
-  return { ids, records };
+  return { ids, own, records };
 }

@@ -72,6 +72,8 @@ export interface DnsValidatedCertificateArgs {
 export interface DnsValidatedCertificateTransforms extends RecordTransforms {
   /** Each DNS authorization. */
   dnsAuthorization?: Transform<gcp.certificatemanager.DnsAuthorizationArgs>;
+  /** The check that the project has no authorization for a domain yet. Only its options are of use. */
+  authorizationGuard?: Transform<object>;
   /** The certificate in Certificate Manager. To name it, use the `name` of the `DnsValidatedCertificate`. */
   managerCertificate?: Transform<gcp.certificatemanager.CertificateArgs>;
   /** What decides when the certificate is made anew. Only its options are of use. */
@@ -79,7 +81,13 @@ export interface DnsValidatedCertificateTransforms extends RecordTransforms {
   /** The wait until it is issued. Only its options are of use. */
   issuanceWait?: Transform<object>;
 }
-export const DNS_CERTIFICATE_KINDS = ["dnsAuthorization", "managerCertificate", "issuance", "issuanceWait"] as const;
+export const DNS_CERTIFICATE_KINDS = [
+  "dnsAuthorization",
+  "authorizationGuard",
+  "managerCertificate",
+  "issuance",
+  "issuanceWait",
+] as const;
 
 export const DNS_VALIDATED_TYPE = "gcp-https:index:DnsValidatedCertificate";
 
@@ -132,6 +140,8 @@ export class DnsValidatedCertificate extends pulumi.ComponentResource {
   readonly certificate: gcp.certificatemanager.Certificate;
   /** @internal `domains` as plain values. Components declare one entry and one record for each. */
   readonly plainDomains: readonly string[];
+  /** @internal The domains whose authorizations it owns. */
+  readonly authorizedDomains: readonly string[];
   /** @internal Its Google project. */
   readonly project: pulumi.Output<string | undefined>;
 
@@ -142,7 +152,7 @@ export class DnsValidatedCertificate extends pulumi.ComponentResource {
     super(DNS_VALIDATED_TYPE, name, {}, opts);
     const scope = new Scope(this, DNS_VALIDATED_TYPE, name, args, opts);
 
-    const { ids, records } = authorize(scope, domains, args.authorizations);
+    const { ids, own, records } = authorize(scope, domains, args.authorizations);
     const written = args.dns && records.length > 0 ? declareRecords(scope, "validation", args.dns, records) : [];
     const issuance = new DnsCertificateIssuance(
       ...scope.child("issuance", "issuance", { domains, name: args.name, stem: name, reissue: args.reissue }),
@@ -169,6 +179,7 @@ export class DnsValidatedCertificate extends pulumi.ComponentResource {
     this.name = this.id.apply(lastSegment);
     this.domains = pulumi.output(domains);
     this.plainDomains = domains;
+    this.authorizedDomains = own;
     this.project = scope.project;
     this.status = active.status;
     this.expireTime = active.expireTime;

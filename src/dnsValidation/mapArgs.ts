@@ -6,7 +6,7 @@ import { listOf, oneOf, optional, refuse, UNKNOWN, whenKnown } from "../../provi
 import { MOST_HOSTS } from "../../provider/loadBalancer/guardArgs";
 import { resourceOr, typeOf } from "../loadBalancer/parts";
 import { plainDomainsRule } from "./dnsValidatedCertificate";
-import { isManagerCertificate, managerCertificateRule, planEntries } from "./entries";
+import { isDnsValidated, isManagerCertificate, managerCertificateRule, planEntries } from "./entries";
 
 /** The arguments that choose a component's certificates. */
 export interface CertificateChoice {
@@ -54,6 +54,22 @@ export function checkMapChoice({ domains, certificates, validation, certificateM
   }, MOST_CERTIFICATES)(certificates, "certificates");
   if (list.length === 0) refuse("certificates", certificates, "is empty", "Pass at least one.");
   planEntries(list);
+  assertOneAuthorizationEach(list);
+}
+
+function assertOneAuthorizationEach(certificates: readonly unknown[]): void {
+  const owners = new Map<string, number>();
+  certificates.forEach((certificate, place) => {
+    for (const domain of isDnsValidated(certificate) ? certificate.authorizedDomains : []) {
+      const first = owners.get(domain) ?? place;
+      owners.set(domain, first);
+      if (certificates[first] === certificate) continue;
+      throw new UserError(
+        `certificates[${first}] and certificates[${place}] each make a DNS authorization for ${domain}, and a project has ` +
+          "one for a domain and its wildcard. Give the second the first one's: authorizations: first.authorizations.",
+      );
+    }
+  });
 }
 
 function isComputeCertificate(value: unknown): boolean {

@@ -2,6 +2,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import {
   checkActiveDns,
+  checkAuthorizationGuard,
   checkEntryHandover,
   checkGate,
   checkIssuance,
@@ -9,6 +10,13 @@ import {
   checkServed,
 } from "../../provider/dnsValidation/args";
 import { DynamicResource } from "../plumbing/dynamicResource";
+
+/** Fails if the project has an authorization already for a domain that is about to get one. */
+export class DnsAuthorizationGuard extends DynamicResource {
+  constructor(name: string, args: object, opts: pulumi.CustomResourceOptions) {
+    super({ kind: "DnsAuthorizationGuard", check: checkAuthorizationGuard, outputs: [] }, name, args, opts);
+  }
+}
 
 /** Is replaced whenever the certificate must be. Its ID is the certificate's name, a slash and a random suffix. */
 export class DnsCertificateIssuance extends DynamicResource {

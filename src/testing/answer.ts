@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { checkInputs } from "../../provider/engine/check";
 import { handlers } from "../../provider/engine/handlers";
 import { deriveName, shortHash } from "../../provider/input/names";
@@ -18,19 +18,27 @@ export interface World {
 /** What a user's mock may return. */
 export type OwnAnswer = Partial<pulumi.runtime.MockResourceResult> | undefined;
 
-/** The ID and outputs that a deployment would give a resource. It throws what a deployment would fail with. */
-export function answerFor(request: Request, world: World): { id?: string; outputs: Values } {
+/**
+ * The ID and outputs that a deployment would give a resource. It throws what a deployment would fail with.
+ * @param unknown The resource does not exist yet, as in a preview.
+ */
+export function answerFor(
+  request: Pick<Request, "type" | "name" | "urn" | "inputs"> & { provider?: string },
+  world: World,
+  unknown: boolean,
+): { id?: string; outputs: Values } {
   const { type, name, urn } = request;
   const kind = type.startsWith(DYNAMIC_TYPE_PREFIX) ? type.slice(DYNAMIC_TYPE_PREFIX.length) : undefined;
   const handler = kind === undefined ? undefined : handlers[kind];
   const inputs = handler ? checkInputs(handler, request.inputs) : request.inputs;
-  if (pulumi.runtime.isDryRun()) return { outputs: inputs };
+  if (unknown) return { outputs: inputs };
 
-  const provider = world.declared.find((other) => request.options.provider?.startsWith(`${other.urn}::`));
+  const provider = world.declared.find((other) => request.provider?.startsWith(`${other.urn}::`));
   const project = String(inputs.project ?? provider?.inputs.project ?? world.project);
   const cloudName = String(inputs.name ?? deriveName(name, shortHash(urn, 7)));
   const { id, ...added } = resourceMocks.get(kind ?? type)?.({ ...world, name, urn, inputs, project, cloudName }) ?? {};
-  return { id, outputs: { ...inputs, ...added } };
+  const named = type.startsWith("gcp:") ? { name: cloudName } : {};
+  return { id, outputs: { ...named, ...inputs, ...added } };
 }
 
 /** Most mocks echo their inputs. Only what they add or change is an opinion, and that wins over ours. */

@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { RegisterResourceRequest } from "@pulumi/pulumi/proto/resource_pb";
 import { UserError } from "../../provider/errors";
+import { lastSegment } from "../../provider/google/links";
 import { quote } from "../../provider/text";
 import { answerFor, opinionsOf, type OwnAnswer, type World } from "./answer";
 import { type DeclaredResource, type Request, requestOf, revealed } from "./declared";
@@ -41,10 +42,14 @@ export function install(
     const given = { ...(args.inputs as Values) };
     const theirs = await own.newResource?.(args);
     // Without a registration it is a `get`, which declares nothing.
-    if (!request) return { id: theirs?.id ?? args.id, state: { ...given, ...theirs?.state } };
+    if (!request) {
+      const [id = "", project] = [args.id, /(?:^|\/)projects\/([^/]+)/.exec(args.id ?? "")?.[1]];
+      const found = answerFor({ ...args, urn: id, inputs: { name: lastSegment(id), project, ...given } }, world, false);
+      return { id, state: { ...found.outputs, ...opinionsOf(theirs, given) } };
+    }
     if (resources.some(({ urn }) => urn === request.urn)) throw new UserError("Duplicate resource URN. Rename one.");
 
-    const ours = answerFor(request, world);
+    const ours = answerFor({ ...request, provider: args.provider }, world, Boolean(preview));
     const id = args.custom && !preview ? (ours.id ?? theirs?.id ?? `${args.name}-id`) : undefined;
     const outputs = { ...ours.outputs, ...opinionsOf(theirs, given) };
     resources.push({ ...request, id, outputs: revealed(outputs) as Values });

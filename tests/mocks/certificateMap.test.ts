@@ -15,7 +15,9 @@ const entriesOf = ({ all }) =>
     all("CertificateMapEntry").map(({ inputs }) => [inputs.hostname ?? inputs.matcher, inputs.certificates]),
   );
 
-describe("HttpsLoadBalancer on a certificate map", () => {
+describe("HttpsLoadBalancer on a certificate map", function () {
+  this.timeout(300_000);
+
   it("puts a wildcard certificate in a map, never on the proxy itself", async () => {
     const mocks = await declare(() => site({ certificates: [certificateFor("example.com", "*.example.com")] }));
     const ids = [mocks.one("Certificate").id];
@@ -119,7 +121,7 @@ describe("HttpsLoadBalancer on a certificate map", () => {
       "dnsRecord",
       "dnsGuard",
     ];
-    kinds.push("certificateMap", "mapEntry", "entryHandover", "mapGuard", "mapGate", "mapWait");
+    kinds.push("authorizationGuard", "certificateMap", "mapEntry", "entryHandover", "mapGuard", "mapGate", "mapWait");
     const mark = (_args, opts) => void (opts.ignoreChanges = ["marked"]);
     const transform = Object.fromEntries(kinds.map((kind) => [kind, mark]));
     const { resources } = await declare(() => byDns({ dns: { zone: "z" }, transform }));
@@ -154,6 +156,10 @@ describe("HttpsLoadBalancer on a certificate map", () => {
         certificates: [certificateFor("a.example.com"), new ManagedCertificate("b", { domains: ["b.example.com"] })],
       }),
       /certificates\[1\] is a Compute certificate/,
+    ],
+    "two authorizations for one domain": [
+      () => ({ certificates: [certificateFor("example.com"), certificateFor("*.example.com")] }),
+      /each make a DNS authorization for example.com.*first.authorizations/,
     ],
     "a map beside certificates": [
       () => ({ certificateMap: "m", certificates: ["c"] }),

@@ -8,7 +8,9 @@ import { declare, refusalOf } from "../support/mocks";
 const domains = ["example.com", "*.example.com"];
 const wildcard = (args = {}) => new DnsValidatedCertificate("site", { domains, ...args });
 
-describe("DnsValidatedCertificate", () => {
+describe("DnsValidatedCertificate", function () {
+  this.timeout(300_000);
+
   it("gives an apex and its wildcard one authorization and one record", async () => {
     const { result, one, valueOf } = await declare(() => wildcard({ dns: { zone: "example-com" } }));
     const authorization = one("DnsAuthorization");

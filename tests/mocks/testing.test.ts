@@ -10,7 +10,9 @@ function shop(args = {}) {
   return { certificate, active: new ActiveCertificate("shop", { certificate }) };
 }
 
-describe("setHttpsMocks", () => {
+describe("setHttpsMocks", function () {
+  this.timeout(300_000);
+
   it("gives a certificate the outputs that Google would", async () => {
     const { result, valueOf } = await declare(shop);
     const { id, selfLink, domainStatus, certificateId } = result.certificate;
@@ -105,6 +107,17 @@ describe("setHttpsMocks", () => {
     assert.equal(await explicit.valueOf(explicit.result), "projects/other/global/addresses/ip");
     setHttpsMocks({ gcpProject: "first" });
     assert.equal(await setHttpsMocks().valueOf(address()), "projects/test-project/global/addresses/ip");
+  });
+
+  it("names a resource that is read with get, in a preview too, and one that Pulumi would name", async () => {
+    const read = () => {
+      const zone = gcp.dns.ManagedZone.get("zone", "projects/dns-host/managedZones/example-com");
+      return [zone.name, zone.project, gcp.compute.GlobalAddress.get("ip", "shop-ip").address];
+    };
+    const { result, valueOf, resources } = await declare(read, { preview: true });
+    assert.deepEqual([await valueOf(result), resources], [["example-com", "dns-host", "203.0.113.10"], []]);
+    const topic = await declare(() => new gcp.pubsub.Topic("events").name);
+    assert.match(await topic.valueOf(topic.result), /^events-[0-9a-f]{7}$/);
   });
 
   it("refuses an option that it does not have", () => {

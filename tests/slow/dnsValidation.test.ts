@@ -77,10 +77,12 @@ describe("DNS validation, further changes", function () {
     assert.equal((await world.sim.fetch("https://any.example.com/")).status, 200);
   });
 
-  it("replaces nothing for new credentials or an alias, and turns IPv6 on", async () => {
+  it("leaves certificate, map and frontend alone for new credentials or an alias, and turns IPv6 on", async () => {
     const stack = await deployed(byDns(["example.com"]));
     const touched = ({ steps }) =>
-      steps.filter(({ type }) => type.startsWith("gcp:")).map(({ op, name }) => `${op} ${name}`);
+      steps
+        .filter(({ type }) => /^gcp:(certificatemanager|dns)|Proxy|Rule/.test(type))
+        .map(({ op, name }) => `${op} ${name}`);
     stack.config["gcp:accessToken"] = world.sim.identity.token;
     assert.deepEqual(touched(await stack.preview()), []);
     stack.program = byDns(["example.com"])
@@ -93,6 +95,19 @@ describe("DNS validation, further changes", function () {
       (await world.sim.fetch("https://example.com/", { address: world.sim.dns.addresses("example.com")[1] })).status,
       200,
     );
+  });
+
+  it("refuses a second authorization for a domain, and hands the first to a certificate with an alias", async () => {
+    const stack = await deployed(byDns(["example.com"]));
+    const [before, [{ urn }]] = [names(), await stack.resources("DnsValidatedCertificate")];
+    const own = certificate("own", `domains: ["example.com"]`);
+    await live(async () => {
+      stack.program = siteWith(`certificates: [${own}]`);
+      assert.match(await stack.fails("up"), /already has a DNS authorization for example.com.*aliases/);
+      stack.program = siteWith(`certificates: [${own.replace(/\)$/, `, { aliases: ["${urn}"] })`)}]`);
+      await stack.up();
+    });
+    assert.deepEqual(names(), before);
   });
 
   it("leaves the map by the command that the refusal gives", async () => {

@@ -57,7 +57,8 @@ function cannotLeave(map: string, urn: string): UserError {
       `This load balancer serves from the certificate map ${quote(lastSegment(map))} and cannot leave it without a gap: ` +
         "Google neither validates nor serves a proxy's own certificates while it has a map. Nothing was taken away. Choose one:",
       '  - Stay on the map with validation: "dns". It covers every host that the other kind can.',
-      "  - Declare a second load balancer with the certificates that you want, move DNS to it, then remove this one.",
+      "  - Declare a second load balancer with a SelfManagedCertificate, move DNS to it, then remove this one. " +
+        "A ManagedCertificate can take over there afterwards. docs/dns-validation.md has the steps.",
       "  - Accept failed requests until the certificates are issued and served:",
       `    pulumi up --replace '${urn.replaceAll("'", "'\\''")}'`,
     ].join("\n"),

@@ -1,5 +1,6 @@
 import type { Handler } from "../handler";
 import { activeDnsHandler } from "./activeHandler";
+import { authorizationGuardHandler } from "./authorizationGuardHandler";
 import { entryHandoverHandler } from "./entryHandoverHandler";
 import { gateHandler } from "./gateHandler";
 import { issuanceHandler } from "./issuanceHandler";
@@ -7,6 +8,7 @@ import { mapGuardHandler } from "./mapGuardHandler";
 import { servedHandler } from "./servedHandler";
 
 export const handlers: Record<string, Handler<object, object>> = {
+  DnsAuthorizationGuard: authorizationGuardHandler,
   DnsCertificateIssuance: issuanceHandler,
   ActiveDnsCertificate: activeDnsHandler,
   MapEntryHandover: entryHandoverHandler,
