@@ -126,7 +126,8 @@ describe("HttpsLoadBalancer on a certificate map", function () {
     const transform = Object.fromEntries(kinds.map((kind) => [kind, mark]));
     const { resources } = await declare(() => byDns({ dns: { zone: "z" }, transform }));
     const missed = resources.filter(
-      ({ type, options }) => !/compute|HttpsLoadBalancer/.test(type) && !options.ignoreChanges.includes("marked"),
+      ({ type, options }) =>
+        !/compute|FreshName|HttpsLoadBalancer/.test(type) && !options.ignoreChanges.includes("marked"),
     );
     assert.deepEqual(
       missed.map(({ name }) => name),

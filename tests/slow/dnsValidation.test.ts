@@ -104,6 +104,8 @@ describe("DNS validation, further changes", function () {
     await live(async () => {
       stack.program = siteWith(`certificates: [${own}]`);
       assert.match(await stack.fails("up"), /already has a DNS authorization for example.com.*aliases/);
+      stack.program = byDns(["example.com"]);
+      await stack.up();
       stack.program = siteWith(`certificates: [${own.replace(/\)$/, `, { aliases: ["${urn}"] })`)}]`);
       await stack.up();
     });

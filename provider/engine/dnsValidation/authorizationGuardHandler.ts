@@ -31,6 +31,7 @@ async function clear(
   throw new UserError(
     `Project ${quote(google.project)} already has a DNS authorization for ${taken.domain}, and a domain has one. If its ` +
       `owner stays, share it: authorizations: { ${quote(taken.domain)}: ${quote(taken.name)} }. If this certificate ` +
-      "takes the place of the DnsValidatedCertificate that made it, put that one's URN in its aliases.",
+      "takes the place of the DnsValidatedCertificate that made it, revert the program and run `pulumi up`, as " +
+      "Pulumi ignores an alias on a resource that it knows. Then declare it again, with that one's URN in its aliases.",
   );
 }
