@@ -21,14 +21,14 @@ const programFor = (kind, source, count, { withKubeconfig = true, timeout = "5m"
     metadata: { name, annotations: { "cloud.google.com/neg": '{"ingress": true}' } },
     spec: { ports: [{ port: 80 }] },
   });
-  const site = new gke.Gke${kind}("shop", {
+  const site = new gke.Gke${kind}("${source === "derived" ? "shop" : "store"}", {
     ...shared,
     domains: undefined,
     ...${SOURCES[source]},
     backend: { service: service("web"), port: 80 },
     routes: [{ path: "/api/*", backend: { service: service("api").metadata.name, port: 80 } }],
     dns: { zone: "example-com" },
-  });
+  }, { aliases: ${source === "derived" ? "[]" : '[{ name: "shop" }]'} });
   exports.url = site.url;
   exports.ipAddress = site.ipAddress;
   exports.certificate = site.certificates[0].certificateName ?? site.certificates[0].name;
@@ -96,7 +96,7 @@ describe("a site on GKE", function () {
         assert.notEqual(outputs.certificate, before.name);
       });
 
-      it("moves to a certificate with a fixed name with no failed request", () => change("fixed", 2));
+      it("is renamed and moves to a certificate with a fixed name, with no failed request", () => change("fixed", 2));
 
       it("stops a change of that one before it begins, without a kubeconfig", () =>
         refusedWithoutKubeconfig("fixed", 3));
