@@ -88,8 +88,8 @@ export abstract class GkeFrontend extends pulumi.ComponentResource {
   readonly sslPolicy?: gcp.compute.SSLPolicy;
   /** The A and AAAA records in Cloud DNS. */
   declare readonly recordSets: readonly gcp.dns.RecordSet[];
-  /** @internal */
-  protected readonly groundwork: Groundwork;
+  /** Pulumi exports every enumerable field of an exported resource, and this one holds the kubeconfig as it was given. */
+  readonly #groundwork: Groundwork;
   readonly #hosts: readonly Host[] | undefined;
   readonly #covered: pulumi.Input<string[]> | undefined;
 
@@ -127,7 +127,7 @@ export abstract class GkeFrontend extends pulumi.ComponentResource {
     );
     const { namespace, kubeconfig } = placement;
     const gkeOwner = { kind, namespace, name: placement.nameOf(kind.toLowerCase()) };
-    this.groundwork = {
+    this.#groundwork = {
       placement,
       addresses,
       records: addresses.flatMap((address) => addressRecords(hosts ?? [], address)),
@@ -143,6 +143,11 @@ export abstract class GkeFrontend extends pulumi.ComponentResource {
     this.namespace = namespace;
     this.ipAddress = ipv4.ip;
     this.ipv6Address = pulumi.output(ipv6[0]?.ip);
+  }
+
+  /** @internal */
+  protected get groundwork(): Groundwork {
+    return this.#groundwork;
   }
 
   /** The A and AAAA records that the hosts need. They wait only for the addresses, so another DNS provider can take them. */

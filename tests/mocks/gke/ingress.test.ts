@@ -5,7 +5,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { ManagedCertificate } from "../../../src";
 import { gkeIngressAnnotations, GkeManagedCertificate } from "../../../src/gke";
 import { declare, refusalOf } from "../../support/mocks";
-import { backend, ingress, MANAGED, PRE_SHARED, service, SHOP, WWW } from "./programs";
+import { backend, gateway, ingress, MANAGED, PRE_SHARED, service, SHOP, WWW } from "./programs";
 
 const annotationsOf = (mocks) => mocks.one("Ingress").inputs.metadata.annotations;
 const named = (name, domain = `${name}.example.com`) => new ManagedCertificate(name, { name, domains: [domain] });
@@ -139,6 +139,22 @@ describe("GkeIngress", () => {
     );
     assert.equal(holders.length, 5);
     for (const { secrets } of holders) assert.deepEqual(secrets, ["kubeconfig"]);
+  });
+
+  it("does not put the kubeconfig in the stack's outputs when a component is exported", async () => {
+    const kubeconfig = "token: hush";
+    const own = () => new GkeManagedCertificate("own", { domains: [SHOP], kubeconfig });
+    for (const program of [() => ingress({ kubeconfig }), () => gateway({ kubeconfig }), own]) {
+      const reached = new Set([(await declare(program)).result]);
+      for (const value of reached) {
+        if (pulumi.Output.isInstance(value)) {
+          if (!(await pulumi.isSecret(value))) reached.add(await value.promise());
+        } else if (typeof value === "object" && value !== null) {
+          for (const [key, field] of Object.entries(value)) if (!key.startsWith("__")) reached.add(field);
+        }
+      }
+      assert.deepEqual([reached.has(SHOP), reached.has(kubeconfig)], [true, false]);
+    }
   });
 
   it("does not take a provider's kubeconfig whose context is chosen elsewhere", async () => {
