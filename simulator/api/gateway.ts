@@ -1,6 +1,8 @@
 /** What stands before every API: routing, identity, faults and the log of calls. */
 import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Socket } from "node:net";
 import { buffer } from "node:stream/consumers";
+import { TLSSocket } from "node:tls";
 import { LINK_PREFIX } from "../compute/links";
 import type { Identity } from "../identity/identity";
 import { answerSignIn } from "../identity/signIn";
@@ -50,8 +52,15 @@ export async function serveApis(gateway: Gateway, request: IncomingMessage, resp
     [status, reply] = [refusal.code, refusal.body];
   }
   if (call) call.status = status;
-  if (call?.lost) response.destroy();
+  if (call?.lost) breakOff(request.socket);
   else send(status, reply);
+}
+
+/** A reset, which the Google provider retries. It gives up on a new connection that is closed in good order. */
+function breakOff(socket: Socket): void {
+  // Only a plain TCP socket can be reset.
+  if (socket instanceof TLSSocket) socket.destroy();
+  else socket.resetAndDestroy();
 }
 
 async function dispatch(
