@@ -34,6 +34,7 @@ export function handleOn(resources: readonly DeclaredResource[], deployment: Moc
         pulumi.runtime.serializeProperty(
           "",
           pulumi.output(input).apply((known) => void (value = known)),
+          new Set(),
         ),
       );
       return value as pulumi.Unwrap<Value>;
