@@ -3,10 +3,11 @@
  * differ: to them `NO_PROXY=googleapis.com` leaves out no API, and a proxy without a scheme speaks TLS.
  */
 
-import { HttpsProxyAgent } from "https-proxy-agent";
+import type * as ProxyAgents from "https-proxy-agent";
 import ipaddr from "ipaddr.js";
 import http from "node:http";
 import https from "node:https";
+import { createRequire } from "node:module";
 import { UserError } from "../errors";
 import { canonicalAddress } from "./addresses";
 
@@ -17,6 +18,8 @@ export function agentFor(url: URL): http.Agent {
   // The Google provider never sends a call for this machine to a proxy.
   const proxy = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname) ? undefined : proxyFor(url);
   if (!proxy) return (url.protocol === "http:" ? http : https).globalAgent;
+  // It brings in all of Node's fetch. A preview, which calls nothing, should not wait for that.
+  const { HttpsProxyAgent } = createRequire(__filename)("https-proxy-agent") as typeof ProxyAgents;
   const agent = agents.get(proxy.href) ?? new HttpsProxyAgent(proxy);
   agents.set(proxy.href, agent);
   return agent;
