@@ -27,7 +27,9 @@ export function newCertificateController(): Controller {
       if ((await tryDelete(pass, entry)) && !isListed(entry, ingresses)) entries.delete(key);
     }
     for (const object of objects) {
-      const entry = entries.get(keyOf(object)) ?? { computeName: `mcrt-${randomUUID()}`, doomed: false };
+      // The real controller keeps its entries in a ConfigMap, so they outlive it. Here the status does that job.
+      const computeName = object.status?.certificateName ?? `mcrt-${randomUUID()}`;
+      const entry = entries.get(keyOf(object)) ?? { computeName, doomed: false };
       entries.set(keyOf(object), entry);
       await pass.attempt(object, () => provision(pass, object, entry));
     }

@@ -28,7 +28,7 @@ export type FrontendConfig = KubeObject<{
   redirectToHttps?: { enabled: boolean; responseCodeName?: string };
 }>;
 
-export type ManagedCertificate = KubeObject<{ domains: string[] }, object>;
+export type ManagedCertificate = KubeObject<{ domains: string[] }, { certificateName?: string }>;
 
 export interface Listener {
   readonly name: string;
