@@ -42,7 +42,7 @@ const ROLES: [permission: RegExp, role: string][] = [
   [/^compute\./, "roles/compute.loadBalancerAdmin"],
   [/^dns\..*\.(get|list)$/, "roles/dns.reader to read, or roles/dns.admin to deploy,"],
   [/^dns\./, "roles/dns.admin"],
-  [/^certificatemanager\./, "roles/certificatemanager.viewer to read, or roles/certificatemanager.editor to deploy,"],
+  [/^certificatemanager\./, "roles/certificatemanager.viewer to read, or roles/certificatemanager.owner to deploy,"],
   [/^serviceusage\./, "roles/serviceusage.serviceUsageConsumer on the quota project"],
 ];
 
