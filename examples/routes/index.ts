@@ -3,7 +3,7 @@
 // pulumi config set domain example.com
 import * as gcp from "@pulumi/gcp";
 import * as pulumi from "@pulumi/pulumi";
-import { type Backend, HttpsLoadBalancer } from "pulumi-gcp-https";
+import { Backend, HttpsLoadBalancer } from "pulumi-gcp-https";
 
 const config = new pulumi.Config();
 const domain = config.require("domain");
