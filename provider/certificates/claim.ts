@@ -23,7 +23,10 @@ export interface Claim {
 export function claim(certificates: readonly Certificate[], before: Ownership | undefined, wanted: Claim): Ownership {
   // Once a family is gone, a `--replace` that was killed may have begun another.
   const known = before && familyAmong(certificates, before).members.length > 0 ? before : undefined;
-  const { lineage, adopted } = known ?? recoverOwnership(certificates, wanted);
+  // A new lineage would not be in state, where destroy looks, should this run be killed too.
+  const { lineage, adopted } = known ?? {
+    lineage: lostLineage(certificates, wanted) ?? before?.lineage ?? newLineage(),
+  };
   const stranger = familyAmong(certificates, { lineage, adopted }).strangers.find(({ name }) => name === wanted.name);
   if (!stranger) return { lineage, adopted };
   if (known && wanted.adopt) {
@@ -36,11 +39,14 @@ export function claim(certificates: readonly Certificate[], before: Ownership | 
 }
 
 /**
- * The ownership of a resource that has no state at hand: its first create was killed, or `--replace` hides it.
+ * The lineage of a resource that has no state at hand: its first create was killed, or `--replace` hides it.
  * Another stack can have the same URN, or have had it before a rename. So a certificate must also share a host, or
  * have the wanted name and serve nobody.
  */
-function recoverOwnership(certificates: readonly Certificate[], { owners, isTaken, name, hosts }: Claim): Ownership {
+function lostLineage(
+  certificates: readonly Certificate[],
+  { owners, isTaken, name, hosts }: Claim,
+): string | undefined {
   const marked = certificates.flatMap((certificate) => {
     const mark = readMark(certificate.description);
     if (!mark || !owners.includes(mark.owner) || isTaken(mark.lineage)) return [];
@@ -48,7 +54,7 @@ function recoverOwnership(certificates: readonly Certificate[], { owners, isTake
     return [{ ...mark, sharesHost, named: certificate.name === name && (sharesHost || !wasIssued(certificate)) }];
   });
   const found = marked.find(({ named }) => named) ?? marked.find(({ sharesHost }) => sharesHost);
-  return { lineage: found?.lineage ?? newLineage() };
+  return found?.lineage;
 }
 
 /** Takes over the stranger that has the wanted name, if `adopt` allows it. */

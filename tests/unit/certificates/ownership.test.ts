@@ -111,6 +111,16 @@ describe("a certificate that exists", () => {
     assert.equal(await stack.preview({ name: "mine", domains: A }), "same");
   });
 
+  it("is destroyed when a killed run made it in place of one that had gone", async () => {
+    await stack.up({ name: "ours", domains: A });
+    cloud.delete("ours");
+    cloud.aroundWrite = async (_what, perform) => (stack.killed = (await perform()) ?? true);
+    await assert.rejects(stack.up({ name: "ours", domains: A }), /killed/);
+    cloud.aroundWrite = (_what, perform) => perform();
+    await stack.destroy();
+    assert.deepEqual([...cloud.certificates.keys()], ["web"]);
+  });
+
   it("is found again by its mark when state was lost, under an alias too", async () => {
     await stack.up({ domains: A });
     forbidWrites();
