@@ -194,7 +194,8 @@ async function play({ start, first, serving, runs, destroyUnfinished, destroyFla
     const next =
       run.edit === "revert" ? previous : typeof run.edit === "string" ? world.wanted : { ...world.wanted, ...run.edit };
     if (stack.live || world.findable(next)) [previous, world.wanted] = [world.wanted, next];
-    const replace = run.flags.replace && world.findable(world.wanted);
+    // With no certificate to find, --replace is a first create, which destroy cannot follow if it is killed.
+    const replace = run.flags.replace && world.ours().length > 0 && world.findable(world.wanted);
     await world.up({ ...run.flags, replace }, run.fault);
     if (!run.fault) cloud.advance(60_000);
   }
