@@ -19,7 +19,8 @@ describe("the resolver and the handshake", function () {
     assert.deepEqual(await records("CNAME"), ["lb.example.com"]);
     assert.deepEqual(await records("AAAA"), ["2001:db8::10"]);
     assert.deepEqual(await records("A"), []);
-    assert.deepEqual(await records("CAA"), [
+    const caa = (await records("CAA")).toSorted((a, b) => b.tag.localeCompare(a.tag));
+    assert.deepEqual(caa, [
       { critical: true, tag: "issue", value: "pki.goog" },
       { critical: false, tag: "iodef", value: "mailto:a@example.com" },
     ]);
