@@ -1,6 +1,6 @@
 import { UserError } from "../errors";
 import type { Certificate } from "../google/types";
-import { covers } from "../input/domains";
+import { anyCovers } from "../input/domains";
 import { listed, quote } from "../text";
 import { hasContent, type Content, hostsOf } from "./content";
 import { familyAmong, type Ownership } from "./family";
@@ -63,7 +63,7 @@ function adopt(stranger: Certificate, wanted: Claim): Ownership["adopted"] {
   const allowed = wanted.adopt === certificateId || (wanted.adopt === true && !readMark(stranger.description));
   if (!allowed) throw nameTaken(stranger, wanted.adopt);
 
-  const dropped = hostsOf(stranger).filter((host) => !wanted.hosts.some((name) => covers(name, host)));
+  const dropped = hostsOf(stranger).filter((host) => !anyCovers(wanted.hosts, host));
   if (dropped.length > 0) {
     throw new UserError(
       `The certificate ${quote(stranger.name)} also covers ${listed(dropped, 5)}, which adopting it would take offline. ` +

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Certificate } from "../google/types";
-import { covers } from "../input/domains";
+import { anyCovers } from "../input/domains";
 import { chainFingerprint, hostsOfChain } from "../input/pem";
 
 /** What makes two certificates interchangeable: the domains of a managed one, or the chain of an uploaded one. */
@@ -23,6 +23,6 @@ export function hostsOf({ managed, domains, pem = "" }: Certificate): string[] {
 
 /** The hosts that both sets of names are good for. */
 export function sharedHosts(one: readonly string[], other: readonly string[]): string[] {
-  const coveredBy = (names: readonly string[]) => (host: string) => names.some((name) => covers(name, host));
+  const coveredBy = (names: readonly string[]) => (host: string) => anyCovers(names, host);
   return [...new Set([...one.filter(coveredBy(other)), ...other.filter(coveredBy(one))])];
 }

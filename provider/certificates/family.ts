@@ -1,5 +1,5 @@
 import type { Certificate, Compute, Proxy } from "../google/types";
-import { covers } from "../input/domains";
+import { anyCovers } from "../input/domains";
 import { hostsOf } from "./content";
 import { readMark } from "./ownerMark";
 import { wasIssued } from "./status";
@@ -62,6 +62,6 @@ export function isBridged(certificateId: string, { members, holders }: Family): 
   return holders.some((holder) => {
     const serving = members.filter((member) => wasIssued(member) && holds(holder, member));
     const kept = serving.filter((member) => member.certificateId === certificateId).flatMap(hostsOf);
-    return serving.flatMap(hostsOf).some((host) => !kept.some((name) => covers(name, host)));
+    return serving.flatMap(hostsOf).some((host) => !anyCovers(kept, host));
   });
 }

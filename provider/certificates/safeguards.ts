@@ -2,7 +2,7 @@
 
 import { UserError } from "../errors";
 import type { Compute } from "../google/types";
-import { covers } from "../input/domains";
+import { anyCovers } from "../input/domains";
 import { parseChain } from "../input/pem";
 import { listed, quote } from "../text";
 import { type Content, hasContent, hostsOf, sharedHosts } from "./content";
@@ -15,18 +15,17 @@ export async function assertNoHostIsInTransit(
   { kept, wantedElsewhere }: { kept: readonly string[]; wantedElsewhere: readonly string[] },
   compute: Compute,
 ): Promise<void> {
-  const isIn = (names: readonly string[], host: string): boolean => names.some((name) => covers(name, host));
   const served = family.members.filter((member) => isServing(member, family)).flatMap(hostsOf);
   const moving = sharedHosts(
     served.filter((host) => !kept.includes(host)),
     wantedElsewhere,
-  ).filter((host) => !isIn(kept, host));
+  ).filter((host) => !anyCovers(kept, host));
   if (moving.length === 0) return;
 
   const proxies = await compute.listProxies();
   const others = family.strangers.filter((other) => wasIssued(other) && proxies.some((proxy) => holds(proxy, other)));
   const elsewhere = others.flatMap(hostsOf);
-  const stranded = moving.filter((host) => !isIn(elsewhere, host));
+  const stranded = moving.filter((host) => !anyCovers(elsewhere, host));
   if (stranded.length === 0) return;
   throw new UserError(
     `This change drops ${listed(stranded, 5)}, which another certificate of the program takes over but is not serving ` +

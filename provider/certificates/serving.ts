@@ -1,6 +1,6 @@
 import { failedWith } from "../google/errors";
 import type { Certificate, Proxy } from "../google/types";
-import { covers } from "../input/domains";
+import { anyCovers } from "../input/domains";
 import { hostsOfChain, parseChain } from "../input/pem";
 import type { HandshakeResult } from "../network/types";
 import type { Services } from "../services";
@@ -171,7 +171,7 @@ function shows(result: HandshakeResult, { pem = "" }: Certificate): boolean {
 }
 
 function isGoodFor(result: HandshakeResult, host: string): boolean {
-  return result.kind === "served" && hostsOfChain(result.certificate.toString()).some((name) => covers(name, host));
+  return result.kind === "served" && anyCovers(hostsOfChain(result.certificate.toString()), host);
 }
 
 function cannotConnect({ name }: Certificate, addresses: readonly string[]): string {

@@ -1,5 +1,5 @@
 import type { ManagerCertificate, MapEntry } from "../google/certificateManager";
-import { covers } from "../input/domains";
+import { anyCovers } from "../input/domains";
 
 /** A certificate map as Google has it now. */
 export interface MapSnapshot {
@@ -22,7 +22,7 @@ export function answersOf({ entries, certificates }: MapSnapshot, hosts: readonl
   return [...new Set(hosts)].map((host) => {
     const entry = byHostname.get(host) ?? byHostname.get(host.replace(/^[^.]+/, "*")) ?? byHostname.get(undefined);
     const listed = (entry?.certificates ?? []).flatMap((name) => certificates.get(name) ?? []);
-    return { host, entry, certificates: listed.filter(({ domains }) => domains.some((name) => covers(name, host))) };
+    return { host, entry, certificates: listed.filter(({ domains }) => anyCovers(domains, host)) };
   });
 }
 

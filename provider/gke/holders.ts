@@ -1,3 +1,4 @@
+import { lastSegment } from "../google/links";
 import { UserError } from "../errors";
 import { type Clock, SECOND, systemClock } from "../time";
 import { ClusterError, type ClusterObject, openObject } from "./cluster";
@@ -74,7 +75,7 @@ export async function checkClusterAccess(
 async function readOwner(object: ClusterObject, owner: GkeOwner): Promise<Frontend> {
   const seen = await object.read();
   const proxies = splitNames(seen.metadata.annotations?.[PROXY_ANNOTATIONS[owner.kind]] ?? "");
-  if (proxies.length === 0 || proxies.some((link) => link.split("/").at(-1) === owner.proxy.name)) return seen;
+  if (proxies.length === 0 || proxies.some((link) => lastSegment(link) === owner.proxy.name)) return seen;
   throw new UserError(
     `kubeconfig leads to another cluster: its ${describeOwner(owner)} is not the one behind proxy ` +
       `${owner.proxy.name}. Pass the kubeconfig of the cluster that serves the site.`,

@@ -111,3 +111,8 @@ export function inSendingOrder(domains: readonly string[]): string[] {
 export function covers(name: string, host: string): boolean {
   return name === host || (name.startsWith("*.") && name.slice(1) === host.slice(host.indexOf(".")));
 }
+
+/** Whether one of a certificate's names is good for a host. */
+export function anyCovers(names: readonly string[], host: string): boolean {
+  return names.some((name) => covers(name, host));
+}

@@ -1,4 +1,5 @@
 import { createPrivateKey, type KeyObject, X509Certificate } from "node:crypto";
+import { plainName } from "../network/names";
 import { UserError } from "../errors";
 import { quote } from "../text";
 import { shortHash } from "./names";
@@ -58,7 +59,7 @@ export function hostsOfChain(pem: string): string[] {
   const [leaf] = parseChain(pem);
   const alternatives = [...(leaf?.subjectAltName ?? "").matchAll(/(?:^|, )DNS:([^,"]+)/g)];
   const names = alternatives.length > 0 ? alternatives : [...(leaf?.subject ?? "").matchAll(/^CN=(.+)$/gm)];
-  return [...new Set(names.map(([, name = ""]) => name.toLowerCase().replace(/\.$/, "")))].sort();
+  return [...new Set(names.map(([, name = ""]) => plainName(name)))].sort();
 }
 
 /** A certificate chain, leaf first, in its standard form. */

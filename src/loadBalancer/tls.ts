@@ -1,6 +1,6 @@
 import type * as gcp from "@pulumi/gcp";
 import type * as pulumi from "@pulumi/pulumi";
-import { covers } from "../../provider/input/domains";
+import { anyCovers } from "../../provider/input/domains";
 import type { ActiveCertificate } from "../certificates/activeCertificate";
 import type { CertificateHandoverArgs } from "../certificates/handover";
 import { SelfManagedCertificate } from "../certificates/selfManagedCertificate";
@@ -95,5 +95,5 @@ function isUploaded(certificate: ClassicCertificate): boolean {
 /** An upload whose hosts the program does not show is taken to be for the site. */
 function uploadCovers(certificate: ClassicCertificate, { name }: DnsRecord): boolean {
   const names = certificate instanceof SelfManagedCertificate ? certificate.plainDomains : undefined;
-  return isUploaded(certificate) && (!names || typeof name !== "string" || names.some((one) => covers(one, name)));
+  return isUploaded(certificate) && (!names || typeof name !== "string" || anyCovers(names, name));
 }

@@ -1,5 +1,5 @@
 import { UserError } from "../../../provider/errors";
-import { covers } from "../../../provider/input/domains";
+import { anyCovers } from "../../../provider/input/domains";
 import { refuse } from "../../../provider/input/rules";
 import { listed, quote } from "../../../provider/text";
 import { type Match, MOST_ROUTES } from "./check";
@@ -126,7 +126,7 @@ export function assertCovered(routes: readonly Match[], names: readonly string[]
   const wildcards = names.filter((name) => name.startsWith("*"));
   const matched = new Set(names.flatMap(patternsOf));
   routes.forEach(({ host: hosts = [] }, index) => {
-    const bare = hosts.find((host) => !matched.has(host) && !wildcards.some((name) => covers(name, host)));
+    const bare = hosts.find((host) => !matched.has(host) && !anyCovers(wildcards, host));
     if (bare === undefined) return;
     const wayOut = `Add it to the domains, which are now ${listed([...exact], 5)}.`;
     refuse(`routes[${index}].host`, bare, "no certificate covers", wayOut);
