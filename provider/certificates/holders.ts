@@ -1,5 +1,6 @@
 import { UserError } from "../errors";
-import { checkClusterAccess, describeOwner, editThroughCluster, gkeOwnerOf } from "../gke/holders";
+import { checkClusterAccess, editThroughCluster } from "../gke/edit";
+import { describeOwner, gkeOwnerOf } from "../gke/owner";
 import type { Proxy } from "../google/types";
 import { MOST_CERTIFICATES_ON_A_PROXY } from "../input/certificateArgs";
 import type { Services } from "../services";

@@ -1,5 +1,5 @@
 import { UserError } from "../errors";
-import { gkeOwnerOf } from "../gke/holders";
+import { gkeOwnerOf } from "../gke/owner";
 import { failedWith } from "../google/errors";
 import type { Certificate, Proxy } from "../google/types";
 import type { Services } from "../services";

@@ -27,6 +27,10 @@ export class ClusterError extends Error {
   }
 }
 
+export function isNotFound(error: unknown): boolean {
+  return error instanceof ClusterError && error.status === 404;
+}
+
 /** One Ingress or Gateway. Both methods reject with a `ClusterError`. */
 export interface ClusterObject {
   read(): Promise<Frontend>;

@@ -1,8 +1,10 @@
 import type { Proxy } from "../google/types";
 
+export type FrontendKind = "Ingress" | "Gateway";
+
 /** The Ingress or Gateway that a proxy was built from. Its controller undoes any direct edit of the proxy. */
 export interface GkeOwner {
-  readonly kind: "Ingress" | "Gateway";
+  readonly kind: FrontendKind;
   readonly namespace: string;
   readonly name: string;
   readonly proxy: Pick<Proxy, "name" | "certificates">;

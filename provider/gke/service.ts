@@ -3,10 +3,8 @@ import { UserError } from "../errors";
 import { type Checked, listOf, objectOf, oneOf, optional, refuse, type Rule, text } from "../input/rules";
 import { kubeconfig } from "../input/certificateArgs";
 import { quote } from "../text";
-import { namespaceName, objectName } from "./objectName";
-import type { GkeOwner } from "./owner";
-
-export type FrontendKind = GkeOwner["kind"];
+import { namespaceName, objectName } from "./names";
+import type { FrontendKind } from "./owner";
 
 /** A Service as far as it is known. A preview or a mock may leave out anything. */
 export interface ServiceState {
@@ -14,7 +12,7 @@ export interface ServiceState {
   readonly spec?: { type?: string; ports?: { name?: string; port?: number }[] };
 }
 
-export interface ServiceUse {
+interface ServiceUse {
   readonly kind: FrontendKind;
   readonly namespace: string;
   readonly port: number | string;

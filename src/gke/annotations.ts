@@ -2,7 +2,7 @@ import type * as gcp from "@pulumi/gcp";
 import type * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { UserError } from "../../provider/errors";
-import { namespaceName, objectName } from "../../provider/gke/objectName";
+import { namespaceName, objectName } from "../../provider/gke/names";
 import { resourceName } from "../../provider/input/names";
 import { optional, type Rule } from "../../provider/input/rules";
 import { resourceOr, shapeOf } from "../loadBalancer/parts";

@@ -1,8 +1,8 @@
 import type * as gcp from "@pulumi/gcp";
 import type * as pulumi from "@pulumi/pulumi";
 import { UserError } from "../../provider/errors";
-import { namespaceName, objectName } from "../../provider/gke/objectName";
-import type { FrontendKind } from "../../provider/gke/service";
+import { namespaceName, objectName } from "../../provider/gke/names";
+import type { FrontendKind } from "../../provider/gke/owner";
 import { hostOrWildcard } from "../../provider/input/domains";
 import { duration } from "../../provider/input/durations";
 import { projectId } from "../../provider/input/names";

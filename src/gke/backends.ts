@@ -1,8 +1,9 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { UserError } from "../../provider/errors";
-import { objectName } from "../../provider/gke/objectName";
-import { checkLookup, checkService, type FrontendKind, portRule, type ServiceState } from "../../provider/gke/service";
+import { objectName } from "../../provider/gke/names";
+import type { FrontendKind } from "../../provider/gke/owner";
+import { checkLookup, checkService, portRule, type ServiceState } from "../../provider/gke/service";
 import { objectOf, type Rule } from "../../provider/input/rules";
 import { typeOf } from "../loadBalancer/parts";
 import { DynamicResource } from "../plumbing/dynamicResource";

@@ -55,7 +55,7 @@ export const ingressDomains: Rule<string[]> = (value, path) => {
   return refuse(`${path}[${index}]`, wildcard, fault, `List each host, or: ${USE_A_GATEWAY}`);
 };
 
-export function isGkeManaged(certificate: unknown): certificate is GkeManagedCertificate {
+function isGkeManaged(certificate: unknown): certificate is GkeManagedCertificate {
   return certificate instanceof GkeManagedCertificate;
 }
 

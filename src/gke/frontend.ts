@@ -1,6 +1,6 @@
 import type * as gcp from "@pulumi/gcp";
 import * as pulumi from "@pulumi/pulumi";
-import type { FrontendKind } from "../../provider/gke/service";
+import type { FrontendKind } from "../../provider/gke/owner";
 import { lastSegment } from "../../provider/google/links";
 import {
   type Address,

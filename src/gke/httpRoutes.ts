@@ -1,5 +1,6 @@
 import type * as kubernetes from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
+import { numbered } from "../loadBalancer/parts";
 import type { Match } from "../loadBalancer/routes/check";
 import { layOut } from "../loadBalancer/routes/layout";
 import type { Target } from "./backends";
@@ -27,6 +28,7 @@ export function declareHttpRoutes(
       spec: { parentRefs: listeners.map((sectionName) => ({ name: gateway, sectionName })), ...spec },
     });
 
+  const serving = http === "serve" ? ["https", "http"] : ["https"];
   const hosts = pathsByHost(layOut(routing.plain));
   const others = hosts.some(({ host }) => host === EVERY_HOST) ? [] : [{ host: EVERY_HOST, paths: [] }];
   const routes = [...others, ...hosts].flatMap(({ host, paths }) => {
@@ -36,16 +38,9 @@ export function declareHttpRoutes(
     // What a host's routes miss would get GKE's 404, and not the default backend.
     const rest = paths.some(({ path }) => path === EVERY_PATH) ? [] : [ruleFor(EVERY_PATH, {}, backend)];
     const role = host === EVERY_HOST ? "route" : `route-${host}`;
+    const hostnames = host === EVERY_HOST ? undefined : [host];
     return inChunks([...rest, ...rules]).map((chunk, index) =>
-      declare(
-        "httpRoute",
-        index === 0 ? role : `${role}-${index + 1}`,
-        http === "serve" ? ["https", "http"] : ["https"],
-        {
-          hostnames: host === EVERY_HOST ? undefined : [host],
-          rules: chunk,
-        },
-      ),
+      declare("httpRoute", numbered(role, index), serving, { hostnames, rules: chunk }),
     );
   });
   if (http !== "redirect") return routes;

@@ -1,6 +1,7 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { checkGuard, checkNaming, gkeDomains, namespaceName, objectName } from "../../provider/gke/objectName";
+import { checkGuard, checkNaming, gkeDomains } from "../../provider/gke/managedCertificate";
+import { namespaceName, objectName } from "../../provider/gke/names";
 import { duration } from "../../provider/input/durations";
 import { projectId } from "../../provider/input/names";
 import { anything, hasUnknown, objectOf, optional } from "../../provider/input/rules";

@@ -1,7 +1,7 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { namespaceName } from "../../provider/gke/objectName";
-import type { FrontendKind } from "../../provider/gke/service";
+import { namespaceName } from "../../provider/gke/names";
+import type { FrontendKind } from "../../provider/gke/owner";
 import { assertPlain, type Child, type Scope } from "../loadBalancer/parts";
 import { cleaned, plainPart } from "../plumbing/inputs";
 import type { GkeFrontendArgs } from "./args";

@@ -1,6 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { UserError } from "../../provider/errors";
-import type { FrontendKind } from "../../provider/gke/service";
+import type { FrontendKind } from "../../provider/gke/owner";
 import { refuse, type Rule } from "../../provider/input/rules";
 import { assertPlain } from "../loadBalancer/parts";
 import { type Match, routesRuleWith } from "../loadBalancer/routes/check";
@@ -65,7 +65,7 @@ const LIMITS: Record<FrontendKind, (route: Match, path: string) => void> = {
 };
 
 /** Every path of one host with the index of its route, those that it inherits from wildcards included. */
-export interface HostPaths {
+interface HostPaths {
   readonly host: string;
   readonly paths: readonly { readonly path: string; readonly route: number }[];
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { handOver } from "../../certificates/handover";
 import { messageOf, UserError } from "../../errors";
-import { describeOwner, gkeOwnerOf } from "../../gke/holders";
+import { describeOwner, gkeOwnerOf } from "../../gke/owner";
 import { lastSegment } from "../../google/links";
 import type { Proxy } from "../../google/types";
 import { checkHandover, type HandoverInputs } from "../../input/certificateArgs";

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { holds } from "../../certificates/family";
 import { Holders } from "../../certificates/holders";
 import { wasIssued } from "../../certificates/status";
-import { checkGuard, type GuardInputs, type NamingInputs, needsNewObject } from "../../gke/objectName";
+import { checkGuard, type GuardInputs, type NamingInputs, needsNewObject } from "../../gke/managedCertificate";
 import { type GkeOwner, gkeOwnerOf } from "../../gke/owner";
 import type { Proxy } from "../../google/types";
 import type { Services } from "../../services";

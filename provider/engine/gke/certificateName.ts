@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { checkNaming, type Naming, type NamingInputs, needsNewObject, nextNaming } from "../../gke/objectName";
+import { checkNaming, type Naming, type NamingInputs, needsNewObject, nextNaming } from "../../gke/managedCertificate";
 import { logicalNameOf } from "../../input/names";
 import type { Envelope, Handler } from "../handler";
 

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { serviceCheckHandler } from "../../../provider/engine/gke/serviceCheck";
-import { checkClusterAccess, editThroughCluster, gkeOwnerOf } from "../../../provider/gke/holders";
+import { checkClusterAccess, editThroughCluster } from "../../../provider/gke/edit";
+import { gkeOwnerOf } from "../../../provider/gke/owner";
 import { KINDS } from "../../../simulator/gke";
 import { createObject, deleteObject, updateObject, whenReady } from "../../../simulator/plugins/kubernetes/apply";
 import { useCluster } from "../../support/cluster";

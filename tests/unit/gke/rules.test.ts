@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { nextNaming, objectName } from "../../../provider/gke/objectName";
+import { nextNaming } from "../../../provider/gke/managedCertificate";
+import { objectName } from "../../../provider/gke/names";
 import { gkeOwnerOf } from "../../../provider/gke/owner";
 import { patchFor } from "../../../provider/gke/preShared";
 

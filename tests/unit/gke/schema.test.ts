@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { parse } from "yaml";
-import { gkeDomains } from "../../../provider/gke/objectName";
+import { gkeDomains } from "../../../provider/gke/managedCertificate";
 import { DEFINITIONS } from "../../../simulator/gke/schemas";
 
 const RECORDING = join(__dirname, "../../../../shared/recordings/managedcertificates-crd.yaml");

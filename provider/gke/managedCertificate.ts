@@ -2,28 +2,14 @@
 import { kubeconfig } from "../input/certificateArgs";
 import { host, managedDomains } from "../input/domains";
 import { deriveName } from "../input/names";
-import { type Checked, hasUnknown, objectOf, optional, refuse, type Rule, text } from "../input/rules";
+import { type Checked, hasUnknown, objectOf, optional, refuse, type Rule } from "../input/rules";
+import { namespaceName, objectName } from "./names";
 
 /** The schema of GKE's resource allows less than Compute does. */
 const LONGEST_DOMAIN = 63;
 const TOP_LEVEL = /\.[a-z][-a-z0-9]+$/;
-const LONGEST_NAME = 253;
-const NAME_PART = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
 /** Far more than one deployment that keeps failing can leave waiting for deletion. */
 const REMEMBERED = 50;
-
-/** The name of a Kubernetes object. It is used exactly as given. */
-export const objectName: Rule<string> = (value, path) => {
-  const name = text(value, path);
-  if (name.length <= LONGEST_NAME && name.split(".").every((part) => NAME_PART.test(part))) return name;
-  const wayOut = `Use lower-case letters, digits and inner hyphens, such as "${deriveName(name)}".`;
-  return refuse(path, value, "Kubernetes does not accept as a name", wayOut);
-};
-
-export const namespaceName: Rule<string> = (value, path) =>
-  text(value, path).length <= 63 && NAME_PART.test(text(value, path))
-    ? text(value, path)
-    : refuse(path, value, "is not a namespace", 'Pass its name alone, such as "default".');
 
 export const gkeDomains: Rule<string[]> = (value, path) => {
   const domains = managedDomains(value, path);
