@@ -2,7 +2,7 @@ import type { Proxy } from "../google/types";
 import type { Services } from "../services";
 import { listed } from "../text";
 import { MINUTE, pause } from "../time";
-import { addressesOf } from "./serving";
+import { addressesOf } from "./handshakes";
 
 const LONGEST_WAIT = 5 * MINUTE;
 

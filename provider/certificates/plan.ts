@@ -1,3 +1,4 @@
+import { gkeOwnerOf } from "../gke/owner";
 import type { Proxy } from "../google/types";
 import { type Content, hasContent } from "./content";
 import { type Family, holdersOf, holds, isServing, type Member } from "./family";
@@ -50,6 +51,18 @@ export function nextStep(wanted: Wanted, family: Family, progress: Progress): St
   // 4. Detach the others and see that it is served. Step 1 deletes them; if that frees the name, go round again.
   const isBridge = wanted.name !== undefined && wanted.name !== successor.name;
   return { kind: wanted.replacing && !isBridge ? "done" : "switch", successor };
+}
+
+/**
+ * The part of a family that a run with no kubeconfig has to deal with. While nothing serves there is no gap to avoid,
+ * so a replacement leaves what GKE holds to Pulumi, which moves it.
+ */
+export function withinReach(wanted: Wanted, family: Family): Family {
+  const behindGke = family.members.filter((member) => holdersOf(member, family).some(gkeOwnerOf));
+  const serves = family.members.some((member) => isServing(member, family));
+  if (!wanted.replacing || serves || behindGke.some(({ name }) => name === wanted.name)) return family;
+  const members = family.members.filter((member) => !behindGke.includes(member));
+  return { ...family, members, holders: family.holders.filter((holder) => !gkeOwnerOf(holder)) };
 }
 
 function chooseSuccessor(wanted: Wanted, family: Family): Member | undefined {

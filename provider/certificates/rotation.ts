@@ -1,18 +1,18 @@
+import { cached } from "../collections";
 import { UserError } from "../errors";
-import { gkeOwnerOf } from "../gke/owner";
 import { failedWith } from "../google/errors";
 import type { Certificate, Proxy } from "../google/types";
 import type { Services } from "../services";
-import { listed, quote } from "../text";
+import { quote } from "../text";
 import { formatDuration, MINUTE, SECOND } from "../time";
 import { nameTaken } from "./claim";
 import { hostsOf, sharedHosts } from "./content";
 import { type Family, familyAmong, holdersOf, isServing, type Member, type Ownership, withHolders } from "./family";
 import { editsAreUndone, Holders } from "./holders";
 import { awaitNewDomains } from "./newDomains";
-import { nextStep, type Progress, type Step, type Wanted } from "./plan";
-import { addressesToConfirmAt, confirmServed } from "./serving";
-import { hasFailedForGood, wasIssued } from "./status";
+import { nextStep, type Progress, type Step, type Wanted, withinReach } from "./plan";
+import { hasFailedForGood } from "./status";
+import { switchOver } from "./switchover";
 import { Wait } from "./waiting";
 
 /** A step that must be done this often on one certificate is being undone by someone else. */
@@ -60,36 +60,31 @@ export class Rotation {
 
   /** Returns the certificate that is wanted. `known` saves the first list. */
   async run(known?: readonly Certificate[]): Promise<Certificate> {
-    const { compute } = this.services.google;
-    for (let certificates = known; ; certificates = undefined) {
-      const found = familyAmong(certificates ?? (await compute.listCertificates()), this.options.ownership);
-      // With nothing to replace, proxies do not matter, and neither does the permission to list them.
-      const alone = found.members.length === 1 && nextStep(this.options.wanted, found, this.progress).kind === "done";
-      const family = alone ? found : this.withinReach(await withHolders(found, compute));
-
-      // Trying again at once would run into the certificate authority's rate limit.
+    const { wanted, safeguard } = this.options;
+    for (let family = await this.observe(known); ; family = await this.observe()) {
+      // The wait reports the failure and rejects. Trying again at once would run into the CA's rate limit.
       const failed = family.members.find((member) => member.name === this.chosen && hasFailedForGood(member));
       if (failed) await this.awaitActive(failed);
-      const stranger = family.strangers.find(({ name }) => name === this.options.wanted.name);
+      const stranger = family.strangers.find(({ name }) => name === wanted.name);
       if (stranger) throw nameTaken(stranger);
-      await this.options.safeguard?.(family);
+      await safeguard?.(family);
 
-      const finished = await this.take(nextStep(this.options.wanted, family, this.progress), family);
+      const finished = await this.take(nextStep(wanted, family, this.progress), family);
       if (finished) return finished;
     }
   }
 
-  /** While nothing serves there is no gap to avoid, so a replacement behind GKE needs no kubeconfig: Pulumi moves it. */
-  private withinReach(family: Family): Family {
-    const { wanted, kubeconfig } = this.options;
-    const left = family.members.filter((member) => holdersOf(member, family).some(gkeOwnerOf));
-    const needed =
-      family.members.some((member) => isServing(member, family)) || left.some(({ name }) => name === wanted.name);
-    if (!wanted.replacing || kubeconfig || needed) return family;
-    const members = family.members.filter((member) => !left.includes(member));
-    return { ...family, members, holders: family.holders.filter((holder) => !gkeOwnerOf(holder)) };
+  private async observe(known?: readonly Certificate[]): Promise<Family> {
+    const { compute } = this.services.google;
+    const { ownership, wanted, kubeconfig } = this.options;
+    const found = familyAmong(known ?? (await compute.listCertificates()), ownership);
+    // With nothing to replace, proxies do not matter, and neither does the permission to list them.
+    if (found.members.length === 1 && nextStep(wanted, found, this.progress).kind === "done") return found;
+    const family = await withHolders(found, compute);
+    return kubeconfig ? family : withinReach(wanted, family);
   }
 
+  /** Returns the wanted certificate once no step is left. */
   private async take(step: Step, family: Family): Promise<Certificate | undefined> {
     switch (step.kind) {
       case "done":
@@ -141,6 +136,7 @@ export class Rotation {
 
     if (serving.length > 0) reporter.status(`step 2 of 4: creating the ${needsBridge ? "bridge" : "new"} certificate`);
     this.chosen = await insert(name);
+    // A first certificate has nothing to take over from, and one read is cheaper than another snapshot.
     return family.members.length === 0 ? google.compute.getCertificate(this.chosen) : undefined;
   }
 
@@ -160,10 +156,8 @@ export class Rotation {
     this.startOver();
     this.chosen = successor.name;
     const label = `step 3 of 4: ${this.describe(successor)} is `;
-    const wait =
-      this.waits.get(successor.certificateId) ??
-      new Wait(this.services, { timeout: this.options.timeout, spent: this.spent, label });
-    this.waits.set(successor.certificateId, wait);
+    const options = { timeout: this.options.timeout, spent: this.spent, label };
+    const wait = cached(this.waits, successor.certificateId, () => new Wait(this.services, options));
     this.spent = 0;
     await wait.poll(successor, nextLook(wait.elapsed));
   }
@@ -183,25 +177,17 @@ export class Rotation {
   }
 
   private async switchTo(successor: Member, family: Family): Promise<void> {
-    const others = family.members.filter((member) => member !== successor);
-    const names = namesBut(successor, family);
     const [holder] = family.holders;
     if (holder && this.isRepeated(`switch ${successor.certificateId}`)) throw editsAreUndone(holder, successor.name);
 
-    const addresses = await addressesToConfirmAt(successor, others, family.holders, this.services);
-    this.services.reporter.status(`step 4 of 4: detaching ${listed(names.map(quote))}`);
-    for (const proxy of family.holders) await this.holders.detach(proxy, names, [successor.name]);
-    const fault = await confirmServed(successor, others, addresses, this.services);
+    const fault = await switchOver(successor, family, this.holders, this.services);
     if (fault === undefined) {
       this.progress = { ...this.progress, confirmed: successor.certificateId };
       return;
     }
-    const issued = others.filter(wasIssued).map(({ name }) => name);
-    for (const proxy of family.holders) await this.holders.attach(proxy, issued, [successor.name]);
-    const message = `With only ${quote(successor.name)} attached, ${fault}. ${listed(issued.map(quote))} is attached again.`;
-    if (this.settling) throw new UserError(`${message} Google may need a longer settleTime.`);
+    if (this.settling) throw new UserError(`${fault} Google may need a longer settleTime.`);
     // This run did not watch it settle, and a proxy that is new to it may only need that time.
-    this.services.reporter.warn(message);
+    this.services.reporter.warn(fault);
     this.startOver();
   }
 

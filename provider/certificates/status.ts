@@ -12,14 +12,7 @@ export function wasIssued(certificate: Status): boolean {
   return isActive(certificate) || certificate.expireTime !== undefined;
 }
 
-/** The one status that Google does not retry. */
+/** The one status that Google does not retry, as Compute and Certificate Manager spell it. */
 export function hasFailedForGood({ status }: Status): boolean {
-  return status === "PROVISIONING_FAILED_PERMANENTLY";
-}
-
-/** Each domain that Google has not validated yet, with its status. */
-export function pendingDomains({ domains, domainStatus }: Certificate): { domain: string; status: string }[] {
-  return domains
-    .map((domain) => ({ domain, status: domainStatus[domain] ?? "PROVISIONING" }))
-    .filter(({ status }) => status !== "ACTIVE");
+  return status === "PROVISIONING_FAILED_PERMANENTLY" || status === "FAILED";
 }

@@ -1,12 +1,13 @@
 import { diagnose } from "../diagnosis/diagnose";
-import { describeFinding, type Finding, isFault } from "../diagnosis/finding";
+import type { Finding } from "../diagnosis/finding";
 import { UserError } from "../errors";
 import type { Certificate } from "../google/types";
 import type { Services } from "../services";
-import { listed, quote } from "../text";
+import { quote } from "../text";
 import { formatDuration, pause } from "../time";
 import { Advice } from "./advice";
-import { hasFailedForGood, isActive, pendingDomains } from "./status";
+import { describeFailure, describePending, type Pending } from "./pending";
+import { hasFailedForGood, isActive } from "./status";
 
 const ATTACHMENT_CODES = ["NOT_ATTACHED", "NO_PORT_443"];
 
@@ -51,7 +52,7 @@ export class Wait {
     let certificate: Certificate | undefined = first;
     while (certificate && !isActive(certificate)) {
       const seen: Certificate = certificate;
-      reporter.status(label + describeStatus(seen) + reminder);
+      reporter.status(label + describePending(pendingOf(seen)) + reminder);
       if (hasFailedForGood(seen))
         throw await this.failure(seen, `Google gave up on the certificate ${quote(seen.name)}`);
       if (clock.now() >= deadline) {
@@ -72,13 +73,8 @@ export class Wait {
   }
 
   private async failure(certificate: Certificate, headline: string): Promise<WaitFailure> {
-    const findings = (await diagnose(certificate, this.services)).filter(isFault);
-    const lines = [
-      `${headline}: it is ${certificate.status}.`,
-      ...pendingDomains(certificate).map(({ domain, status }) => `  ${domain}: ${status}`),
-      ...findings.map(describeFinding),
-    ];
-    return new WaitFailure(hasFailedForGood(certificate), lines.join("\n"));
+    const message = describeFailure(headline, pendingOf(certificate), await diagnose(certificate, this.services));
+    return new WaitFailure(hasFailedForGood(certificate), message);
   }
 }
 
@@ -92,7 +88,7 @@ export class WaitFailure extends UserError {
   }
 }
 
-function describeStatus(certificate: Certificate): string {
-  const pending = pendingDomains(certificate).map(({ domain, status }) => `${domain} is ${status}`);
-  return `${certificate.status}: ${pending.length > 0 ? listed(pending, 3) : "every domain is validated"}`;
+function pendingOf({ status, domains, domainStatus }: Certificate): Pending {
+  const each = domains.map((domain) => ({ domain, status: domainStatus[domain] ?? "PROVISIONING" }));
+  return { status, domains: each.filter((one) => one.status !== "ACTIVE") };
 }

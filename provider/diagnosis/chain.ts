@@ -1,9 +1,10 @@
+import { withoutWildcard } from "../input/domains";
 import { listed } from "../text";
 import { describeProxy } from "./checks/fixes";
 import { type ChainLink, CODES, type Finding, isError } from "./finding";
 import { keyOfNeed, needsOf } from "./needs";
 import type { Snapshot } from "./snapshot";
-import { type Subject, withoutWildcard } from "./subject";
+import type { Subject } from "./subject";
 
 /** One link on the way from a domain to its certificate. */
 export interface Step {

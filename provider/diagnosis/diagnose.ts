@@ -1,7 +1,8 @@
 /** Diagnosis for a deployment, where many certificates may ask at once. */
 
+import { cached } from "../collections";
 import { messageOf } from "../errors";
-import { batched, cached } from "../google/batch";
+import { batched } from "../google/batch";
 import { certificateManager, type ManagerCertificate } from "../google/certificateManager";
 import type { Certificate, Google } from "../google/types";
 import { SECOND } from "../time";

@@ -1,5 +1,6 @@
+import { withoutWildcard } from "../input/domains";
 import type { Cloud, Need, Resolution } from "./snapshot";
-import { domainsToValidate, type Subject, withoutWildcard } from "./subject";
+import { domainsToValidate, type Subject } from "./subject";
 
 /** The records that a certificate needs. A domain and its wildcard share one. */
 export function needsOf(subject: Subject, { topology, authorizations }: Cloud): Need[] {

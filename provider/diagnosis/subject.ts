@@ -1,5 +1,5 @@
 import { X509Certificate } from "node:crypto";
-import { wasIssued } from "../certificates/status";
+import { hasFailedForGood, wasIssued } from "../certificates/status";
 import type { Attempt, ManagerCertificate } from "../google/certificateManager";
 import type { Certificate } from "../google/types";
 
@@ -62,10 +62,6 @@ export function fromManager(certificate: ManagerCertificate): Subject {
   };
 }
 
-export function hasFailedForGood({ status }: Subject): boolean {
-  return status === "PROVISIONING_FAILED_PERMANENTLY" || status === "FAILED";
-}
-
 /** Whether Google is still working on its first issue. */
 export function isPending(subject: Subject): boolean {
   return !subject.issued && !hasFailedForGood(subject);
@@ -74,10 +70,6 @@ export function isPending(subject: Subject): boolean {
 /** The domains that Google has yet to validate, now or at the next renewal. Its word outranks our view of DNS. */
 export function domainsToValidate({ validation, domains, domainStatus, issued }: Subject): string[] {
   return validation === "none" ? [] : domains.filter((domain) => issued || domainStatus[domain] !== "ACTIVE");
-}
-
-export function withoutWildcard(domain: string): string {
-  return domain.replace(/^\*\./, "");
 }
 
 /** Only the PEM says how long a certificate lasts, and an old upload has no `expireTime`. */

@@ -1,6 +1,8 @@
 import ipaddr from "ipaddr.js";
+import { groupBy } from "../collections";
 import { type GkeOwner, gkeOwnerOf } from "../gke/owner";
 import type { MapEntry } from "../google/certificateManager";
+import { takesHttps } from "../google/computeObjects";
 import type { ForwardingRule, Proxy } from "../google/types";
 import type { Subject } from "./subject";
 
@@ -79,10 +81,6 @@ export class Topology {
   }
 }
 
-export function takesHttps({ ports: [first, last] }: ForwardingRule): boolean {
-  return first <= 443 && 443 <= last;
-}
-
 /** A proxy with a map serves none of the Compute certificates that it lists. */
 export function ignores(proxy: Proxy, subject: Subject): boolean {
   return subject.api === "compute" && proxy.certificateMap !== undefined;
@@ -91,13 +89,4 @@ export function ignores(proxy: Proxy, subject: Subject): boolean {
 /** GKE describes a rule as it does a proxy. An Ingress with no certificate has a rule, and no HTTPS proxy. */
 export function ownerOfRule({ name, description = "" }: ForwardingRule): GkeOwner | undefined {
   return gkeOwnerOf({ collection: "targetHttpsProxies", name, description, certificates: [] });
-}
-
-export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }

@@ -1,5 +1,5 @@
 import { hostsOf } from "../certificates/content";
-import { addressesOf } from "../certificates/serving";
+import { addressesOf } from "../certificates/handshakes";
 import { wasIssued } from "../certificates/status";
 import { UserError } from "../errors";
 import type { Proxy } from "../google/types";

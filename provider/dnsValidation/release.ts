@@ -1,7 +1,7 @@
 import { UserError } from "../errors";
 import { gkeOwnerOf } from "../gke/owner";
 import { lastSegment } from "../google/links";
-import { unlessMissing } from "../google/rest";
+import { unlessMissing } from "../google/errors";
 import type { Services } from "../services";
 import { listed, quote } from "../text";
 import { pause } from "../time";

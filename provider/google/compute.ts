@@ -9,10 +9,10 @@ import {
   toForwardingRule,
   toProxy,
 } from "./computeObjects";
-import { failedWith } from "./errors";
+import { failedWith, unlessMissing } from "./errors";
 import { apiPath, certificateSelfLink } from "./links";
 import { createWriter, type Write } from "./operations";
-import { allPages, type Page, type Session, unlessMissing } from "./rest";
+import { allPages, type Page, type Session } from "./rest";
 import type { Certificate, Compute, NewCertificate, Proxy, ProxyName, Quota } from "./types";
 
 /** How each kind of proxy spells its service and its requests. */

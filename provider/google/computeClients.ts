@@ -1,7 +1,7 @@
 /** The clients of `@google-cloud/compute`, sending through our transport. */
 
+import { cached } from "../collections";
 import { UserError } from "../errors";
-import { cached } from "./batch";
 import { loadFromCompute } from "./libraries";
 import { PassingFailure } from "./retry";
 import type { Transport } from "./transport";

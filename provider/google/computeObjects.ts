@@ -79,3 +79,7 @@ export function toForwardingRule(raw: RawForwardingRule): ForwardingRule {
     target: { collection, name },
   };
 }
+
+export function takesHttps({ ports: [first, last] }: ForwardingRule): boolean {
+  return first <= 443 && 443 <= last;
+}

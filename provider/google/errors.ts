@@ -29,3 +29,20 @@ export class GoogleError extends UserError {
 export function failedWith(error: unknown, ...failures: Failure[]): error is GoogleError {
   return error instanceof GoogleError && failures.includes(error.failure);
 }
+
+export function unlessMissing<Result>(call: Promise<Result>): Promise<Result | undefined> {
+  return unless("notFound", call);
+}
+
+export function unlessForbidden<Result>(call: Promise<Result>): Promise<Result | undefined> {
+  return unless("forbidden", call);
+}
+
+async function unless<Result>(failure: Failure, call: Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (failedWith(error, failure)) return undefined;
+    throw error;
+  }
+}

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { type Clock, formatDuration, MINUTE, pause } from "../time";
 import type { CallCompute } from "./computeClients";
-import { GoogleError } from "./errors";
+import { GoogleError, unlessMissing } from "./errors";
 import { errorFrom } from "./failures";
-import { type Session, unlessMissing } from "./rest";
+import type { Session } from "./rest";
 
 interface Operation {
   name: string;

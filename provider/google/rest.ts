@@ -1,5 +1,6 @@
-import { cached, sharedList } from "./batch";
-import { failedWith } from "./errors";
+import { cached } from "../collections";
+import { sharedList } from "./batch";
+import { unlessMissing } from "./errors";
 import type { Retry } from "./retry";
 import type { Transport } from "./transport";
 import type { Api, Rest } from "./types";
@@ -27,15 +28,6 @@ export async function allPages<Item>(retry: Retry, read: (pageToken?: string) =>
     pageToken = page.nextPageToken;
   } while (pageToken);
   return items;
-}
-
-export async function unlessMissing<Result>(result: Promise<Result>): Promise<Result | undefined> {
-  try {
-    return await result;
-  } catch (error) {
-    if (failedWith(error, "notFound")) return undefined;
-    throw error;
-  }
 }
 
 export function createRest({ transport, retry, beforeWrite }: Session): Rest {

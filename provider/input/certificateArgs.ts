@@ -3,7 +3,7 @@ import { certificatePath, certificateSelfLink, parseLink } from "../google/links
 import { quote } from "../text";
 import { managedDomains } from "./domains";
 import { duration } from "./durations";
-import { resourceName } from "./names";
+import { projectsDiffer, resourceName } from "./names";
 import { assertKeyMatches, certificateChain, privateKey } from "./pem";
 import {
   type Checked,
@@ -117,10 +117,11 @@ export function certificateIn(project: string): Rule<string> {
   };
 }
 
-export function assertSameProject(path: string, its: string, ours: string): void {
-  if (its === ours || hasUnknown([its, ours])) return;
+/** Refuses a certificate of another project than that of its `user`. */
+export function assertSameProject(path: string, its?: string, ours?: string, user = "a proxy"): void {
+  if (!projectsDiffer(its, ours)) return;
   throw new UserError(
-    `${path} is in project ${quote(its)}, but is used in project ${quote(ours)}. Google does not let a proxy use a ` +
+    `${path} is in project ${quote(its)}, but is used in project ${quote(ours)}. Google does not let ${user} use a ` +
       "certificate from another project. Give both the same project or provider.",
   );
 }

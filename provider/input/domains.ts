@@ -116,3 +116,8 @@ export function covers(name: string, host: string): boolean {
 export function anyCovers(names: readonly string[], host: string): boolean {
   return names.some((name) => covers(name, host));
 }
+
+/** The domain under a wildcard, or the name itself. */
+export function withoutWildcard(domain: string): string {
+  return domain.replace(/^\*\./, "");
+}

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { quote } from "../text";
-import { refuse, type Rule } from "./rules";
+import { hasUnknown, refuse, type Rule } from "./rules";
 
 const LONGEST_NAME = 63;
 const NAME = /^[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?$/;
@@ -42,3 +42,9 @@ export const projectId: Rule<string> = (value, path) =>
   typeof value === "string" && PROJECT.test(value)
     ? value
     : refuse(path, value, "is not a project ID", 'Pass the ID alone, such as "my-project".');
+
+/** Whether two projects are known to differ. A project's number and its ID cannot be compared without asking Google. */
+export function projectsDiffer(one?: string, other?: string): boolean {
+  if (!one || !other || hasUnknown([one, other])) return false;
+  return one !== other && /^\d+$/.test(one) === /^\d+$/.test(other);
+}

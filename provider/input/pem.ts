@@ -1,7 +1,8 @@
 import { createPrivateKey, type KeyObject, X509Certificate } from "node:crypto";
-import { plainName } from "../network/names";
 import { UserError } from "../errors";
+import { plainName } from "../network/names";
 import { quote } from "../text";
+import { withoutWildcard } from "./domains";
 import { shortHash } from "./names";
 import type { Rule } from "./rules";
 
@@ -92,7 +93,7 @@ export const certificateChain: Rule<string> = (value, path) => {
   if (hosts.length === 0) {
     throw new UserError(`${path} names no host. Google needs a common name or a subject alternative name.`);
   }
-  const partial = hosts.find((name) => name.replace(/^\*\./, "").includes("*"));
+  const partial = hosts.find((name) => withoutWildcard(name).includes("*"));
   if (partial) {
     throw new UserError(
       `${path} has the partial wildcard ${quote(partial)}. Google takes only a whole first label, "*.".`,

@@ -1,6 +1,6 @@
 import { UserError } from "../errors";
 import { apiPath } from "../google/links";
-import { unlessMissing } from "../google/rest";
+import { unlessMissing } from "../google/errors";
 import type { Rest } from "../google/types";
 import { listed, quote } from "../text";
 

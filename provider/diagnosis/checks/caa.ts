@@ -1,11 +1,12 @@
 /** Whether the domain's CAA records (RFC 8659, and RFC 8657 for parameters) let Google's CAs issue. */
 
+import { groupBy } from "../../collections";
+import { withoutWildcard } from "../../input/domains";
 import type { CaaRecord } from "../../network/types";
 import { listed, printable } from "../../text";
 import { type Finding, finding, notChecked } from "../finding";
 import type { CaaView, Snapshot } from "../snapshot";
-import { domainsToValidate, type Subject, withoutWildcard } from "../subject";
-import { groupBy } from "../topology";
+import { domainsToValidate, type Subject } from "../subject";
 import { servfail } from "./dns";
 
 const GOOGLE = "pki.goog";

@@ -1,10 +1,11 @@
 /** What Google says of the certificate itself, and how long it has left. */
 
+import { hasFailedForGood } from "../../certificates/status";
 import { listed } from "../../text";
 import { DAY, formatDuration } from "../../time";
 import { type Finding, finding } from "../finding";
 import type { Snapshot } from "../snapshot";
-import { hasFailedForGood, type Subject } from "../subject";
+import type { Subject } from "../subject";
 import { REISSUE, remove } from "./fixes";
 
 const SHORTEST_LIFETIME = 45 * DAY;

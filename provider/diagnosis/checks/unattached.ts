@@ -2,13 +2,14 @@
 
 import { readMark } from "../../certificates/ownerMark";
 import { describeOwner, type GkeOwner, gkeOwnerOf } from "../../gke/owner";
+import { takesHttps } from "../../google/computeObjects";
 import type { ForwardingRule, Proxy } from "../../google/types";
 import { HOUR } from "../../time";
 import { type Finding, finding, notChecked } from "../finding";
 import { keyOfNeed } from "../needs";
 import type { Snapshot } from "../snapshot";
 import type { Subject } from "../subject";
-import { ownerOfRule, takesHttps } from "../topology";
+import { ownerOfRule } from "../topology";
 import { attach, remove } from "./fixes";
 import { ANNOTATION_HINT, attachThrough, isFromGke, wrongAnnotation } from "./gke";
 

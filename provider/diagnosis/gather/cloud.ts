@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { groupBy } from "../../collections";
 import { openObject } from "../../gke/cluster";
 import { describeOwner, type GkeOwner } from "../../gke/owner";
 import { splitNames } from "../../gke/preShared";
@@ -7,7 +8,7 @@ import type { Google } from "../../google/types";
 import { MANAGED_ANNOTATION } from "../checks/gke";
 import type { Cloud, Source } from "../snapshot";
 import { isPending, type Subject } from "../subject";
-import { groupBy, Topology } from "../topology";
+import { Topology } from "../topology";
 import { attempt } from "./attempt";
 
 const MOST_READS_AT_ONCE = 8;

@@ -1,10 +1,9 @@
-import { cached } from "../../google/batch";
+import { cached, groupBy } from "../../collections";
 import { apiPath } from "../../google/links";
 import type { Google } from "../../google/types";
 import { canonicalAddress } from "../../network/addresses";
 import { lineOf, plainName } from "../../network/names";
 import type { Need, ZoneView } from "../snapshot";
-import { groupBy } from "../topology";
 import { attempt } from "./attempt";
 import { LONGEST_CHAIN, type PublicDns, recordsOf } from "./publicDns";
 

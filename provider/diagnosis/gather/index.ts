@@ -1,8 +1,9 @@
 import pLimit from "p-limit";
+import { withoutWildcard } from "../../input/domains";
 import type { Services } from "../../services";
 import { keyOfNeed, meets, needsOf, rivalsOf } from "../needs";
 import type { CaaView, Clues, Resolution, Snapshot } from "../snapshot";
-import { domainsToValidate, withoutWildcard } from "../subject";
+import { domainsToValidate } from "../subject";
 import { gatherCloud, type Scope } from "./cloud";
 import { CloudDns } from "./cloudDns";
 import { PublicDns } from "./publicDns";

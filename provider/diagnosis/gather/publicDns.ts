@@ -1,4 +1,4 @@
-import { cached } from "../../google/batch";
+import { cached } from "../../collections";
 import { lineOf } from "../../network/names";
 import type { Lookup, RecordTypes, Resolver } from "../../network/types";
 import type { CaaView, Clues, DnsFailure, Need, Resolution } from "../snapshot";

@@ -108,6 +108,12 @@ describe("a reference to a certificate", () => {
     );
   });
 
+  it("is not refused for naming its project by number, which may be the same one", () => {
+    const byNumber = "projects/123456/global/sslCertificates/web";
+    assert.deepEqual(checkHandover({ certificates: [byNumber] }, "shop").sslCertificates, [byNumber]);
+    assert.throws(() => checkHandover({ certificates: [byNumber] }, "654321"), /is in project "123456"/);
+  });
+
   it("is one of at most 15 on a proxy", () => {
     const certificates = Array.from({ length: 16 }, (_, n) => `web${n}`);
     assert.throws(() => checkHandover({ certificates }, "shop"), /has 16 entries.*certificate map/);
