@@ -1,14 +1,14 @@
 import type * as gcp from "@pulumi/gcp";
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { authorizedDomainOf } from "../../provider/dnsValidation/domains";
 import { referenceTo } from "../../provider/dnsValidation/references";
 import { hostOrWildcard } from "../../provider/input/domains";
 import { refuse, type Rule, UNKNOWN, whenKnown } from "../../provider/input/rules";
 import { quote } from "../../provider/text";
-import { type DnsRecord, resourceOr, type Scope } from "../loadBalancer/parts";
+import { type DnsRecord, isRecord, resourceOr, type Scope } from "../loadBalancer/parts";
 import { loadGcp } from "../plumbing/gcp";
-import { idOf } from "./references";
-import { DnsAuthorizationGuard } from "./steps";
+import { managerIdOf } from "./references";
+import { DnsAuthorizationGuard } from "./resources";
 
 /** A DNS authorization that exists already: the resource, or its name or ID. */
 export type ExistingAuthorization = gcp.certificatemanager.DnsAuthorization | pulumi.Input<string>;
@@ -23,7 +23,7 @@ export interface Authorizations {
 }
 
 export const authorizationsRule: Rule<unknown> = (value, path) => {
-  if (typeof value !== "object" || value === null || Array.isArray(value) || pulumi.Resource.isInstance(value)) {
+  if (!isRecord(value)) {
     return refuse(path, value, "is not an object", 'Pass one by domain: { "example.com": authorization }.');
   }
   const one = resourceOr(referenceTo("dnsAuthorizations", UNKNOWN), "DnsAuthorization");
@@ -53,7 +53,7 @@ export function authorize(
   for (const domain of needed) {
     const theirs = given.get(domain);
     if (theirs) {
-      ids[domain] = idOf(scope, "dnsAuthorizations", `authorizations[${quote(domain)}]`, theirs);
+      ids[domain] = managerIdOf(scope, "dnsAuthorizations", `authorizations[${quote(domain)}]`, theirs);
       continue;
     }
     const authorization = new (loadGcp().certificatemanager.DnsAuthorization)(

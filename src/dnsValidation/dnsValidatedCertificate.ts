@@ -14,6 +14,7 @@ import {
   ownerOf,
   RECORD_KINDS,
   type RecordTransforms,
+  recordsToShow,
   Scope,
   shapeOf,
   type Transform,
@@ -22,8 +23,7 @@ import {
 import { loadGcp } from "../plumbing/gcp";
 import { plainPart, refusing } from "../plumbing/inputs";
 import { authorizationsRule, authorize, type ExistingAuthorization } from "./authorizations";
-import { shown } from "./references";
-import { ActiveDnsCertificate, DnsCertificateIssuance } from "./steps";
+import { ActiveDnsCertificate, DnsCertificateIssuance } from "./resources";
 
 export interface DnsValidatedCertificateArgs {
   /**
@@ -153,7 +153,7 @@ export class DnsValidatedCertificate extends pulumi.ComponentResource {
     const scope = new Scope(this, DNS_VALIDATED_TYPE, name, args, opts);
 
     const { ids, own, records } = authorize(scope, domains, args.authorizations);
-    const written = args.dns && records.length > 0 ? declareRecords(scope, "validation", args.dns, records) : [];
+    const written = declareRecords(scope, "validation", args.dns, records);
     const issuance = new DnsCertificateIssuance(
       ...scope.child("issuance", "issuance", { domains, name: args.name, stem: name, reissue: args.reissue }),
     );
@@ -170,7 +170,7 @@ export class DnsValidatedCertificate extends pulumi.ComponentResource {
         issuance: issuance.id,
         wait: args.wait,
         timeout: args.timeout,
-        records: args.dns ? undefined : shown(records),
+        records: args.dns ? undefined : recordsToShow(records),
       }),
     );
 

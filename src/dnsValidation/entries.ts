@@ -1,10 +1,10 @@
 import type * as gcp from "@pulumi/gcp";
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { MOST_ENTRIES } from "../../provider/dnsValidation/args";
 import { isManagerReference, referenceTo } from "../../provider/dnsValidation/references";
 import { UserError } from "../../provider/errors";
 import { type Rule, UNKNOWN } from "../../provider/input/rules";
-import { resourceOr, shapeOf, typeOf } from "../loadBalancer/parts";
+import { isRecord, resourceOr, shapeOf, typeOf } from "../loadBalancer/parts";
 import { DNS_VALIDATED_TYPE, type DnsValidatedCertificate, plainDomainsRule } from "./dnsValidatedCertificate";
 
 /** A Certificate Manager certificate that something else owns, with the hosts to serve it for. */
@@ -30,8 +30,7 @@ export const managerCertificateRule: Rule<unknown> = (value, path) =>
   hasDomainsBeside(value) ? withDomains(value, path) : reference(value, path);
 
 export function hasDomainsBeside(value: unknown): value is ExistingCertificate {
-  const isObject = typeof value === "object" && value !== null && !pulumi.Output.isInstance(value);
-  return isObject && !pulumi.Resource.isInstance(value) && "certificate" in value;
+  return isRecord(value) && "certificate" in value;
 }
 
 export function isDnsValidated(value: unknown): value is DnsValidatedCertificate {

@@ -7,8 +7,8 @@ import { quote } from "../../provider/text";
 import type { Patience, Scope } from "../loadBalancer/parts";
 import { loadGcp } from "../plumbing/gcp";
 import { hasDomainsBeside, isDnsValidated, type ManagerCertificate, planEntries } from "./entries";
-import { idOf } from "./references";
-import { CertificateMapGuard, MapEntryHandover } from "./steps";
+import { managerIdOf } from "./references";
+import { CertificateMapGuard, MapEntryHandover } from "./resources";
 
 /** A map that a component owns. */
 export interface OwnMap {
@@ -31,7 +31,7 @@ export function declareMap(
   const ids = certificates.map((given, place) => {
     const path = `certificates[${place}]`;
     const one = hasDomainsBeside(given) ? given.certificate : given;
-    if (!isDnsValidated(one)) return idOf(scope, "certificates", path, one);
+    if (!isDnsValidated(one)) return managerIdOf(scope, "certificates", path, one);
     // A first preview knows the certificate's project, though not its ID.
     pulumi
       .all([one.project, scope.project])

@@ -1,13 +1,17 @@
 import type * as gcp from "@pulumi/gcp";
 import * as pulumi from "@pulumi/pulumi";
 import {
+  type Address,
+  declareRecords,
   type DnsArgs,
   type DnsRecord,
   type Patience,
   RECORD_KINDS,
+  recordsToShow,
   type Scope,
   type Transform,
 } from "../loadBalancer/parts";
+import type { Holder, Live, Tls } from "../loadBalancer/tls";
 import {
   DNS_CERTIFICATE_KINDS,
   DnsValidatedCertificate,
@@ -16,8 +20,8 @@ import {
 } from "./dnsValidatedCertificate";
 import { domainsOf, isDnsValidated, type ManagerCertificate } from "./entries";
 import { declareMap } from "./map";
-import { idOf, shown } from "./references";
-import { CertificateMapGate, ServedCertificateMap } from "./steps";
+import { managerIdOf } from "./references";
+import { CertificateMapGate, ServedCertificateMap } from "./resources";
 
 /** A certificate map that something else owns: the resource, or its name or ID. */
 export type ExistingMap = gcp.certificatemanager.CertificateMap | pulumi.Input<string>;
@@ -43,12 +47,6 @@ export const MAP_KINDS = [
   ...(["dnsCertificate", "certificateMap", "mapEntry", "entryHandover", "mapGuard", "mapGate", "mapWait"] as const),
 ] as const;
 
-/** Whose proxy it is: the component's own, by a name that comes from inputs, or the one that GKE makes for an object. */
-export interface ProxyOwner {
-  readonly proxy?: pulumi.Input<string>;
-  readonly gkeOwner?: { kind: "Ingress" | "Gateway"; namespace: pulumi.Input<string>; name: pulumi.Input<string> };
-}
-
 /** A component's arguments, checked with `checkMapChoice`. */
 export interface MapArgs extends Patience {
   readonly domains?: unknown;
@@ -60,38 +58,22 @@ export interface MapArgs extends Patience {
   readonly transform?: object;
 }
 
-export interface ServingMap {
-  /** The map as a proxy spells it, once it is safe to attach. */
-  readonly certificateMap: pulumi.Output<string>;
-  readonly certificates: readonly ManagerCertificate[];
-  readonly validationRecords: DnsRecord[];
-  /** Absent for a map by reference. */
-  readonly map?: gcp.certificatemanager.CertificateMap;
-  readonly entries: gcp.certificatemanager.CertificateMapEntry[];
-  /**
-   * Declares the wait until `addresses` serve the map. `ready` is what the URL waits for. `beforeRecords` is what the A
-   * and AAAA records wait for, so that a live site moves last.
-   */
-  awaitServed(frontend: Frontend): { ready: pulumi.CustomResource[]; beforeRecords: pulumi.Resource[] };
-}
-
-export interface Frontend {
-  readonly addresses: readonly pulumi.Input<string>[];
-  /** The forwarding rules, or the Gateway. */
-  readonly after: readonly pulumi.Resource[];
-  /** How long a controller may take to build the load balancer. */
-  readonly attachTime?: pulumi.Input<string>;
-  /** Shown at the end, unless the component creates them. */
-  readonly dnsRecords?: readonly DnsRecord[];
-}
-
 /** For a component whose proxy lists its certificates itself. The proxy must depend on what this returns. */
-export function keepOffMap(scope: Scope, { proxy, gkeOwner }: ProxyOwner): pulumi.CustomResource {
+export function keepOffMap(scope: Scope, { proxy, gkeOwner }: Holder): pulumi.CustomResource {
   return new CertificateMapGate(...scope.child("mapGate", "map-gate", { proxy, gkeOwner }));
 }
 
-/** Declares the certificate for `domains`, the map and its entries, and the gate before the proxy. */
-export function serveFromMap(scope: Scope, args: MapArgs, { proxy, gkeOwner }: ProxyOwner): ServingMap {
+/**
+ * Declares the certificate for `domains`, the map and its entries, and the gate before the proxy.
+ * The A and AAAA records come last, so that a live site moves only once it is served here.
+ */
+export function serveFromMap(
+  scope: Scope,
+  args: MapArgs,
+  records: readonly DnsRecord[],
+  addresses: readonly Pick<Address, "ip">[],
+  { proxy, gkeOwner, attachTime }: Holder,
+): Tls {
   const { timeout, settleTime, dns } = args;
   const certificates = certificatesOf(scope, args);
   const own = args.certificateMap ? undefined : declareMap(scope, certificates, args, proxy);
@@ -102,7 +84,7 @@ export function serveFromMap(scope: Scope, args: MapArgs, { proxy, gkeOwner }: P
     ...certificates.map((one) => domainsOf(one) ?? []),
   ];
   const content = {
-    map: own?.map.id ?? idOf(scope, "certificateMaps", "certificateMap", args.certificateMap ?? ""),
+    map: own?.map.id ?? managerIdOf(scope, "certificateMaps", "certificateMap", args.certificateMap ?? ""),
     hosts: pulumi.output(hosts as pulumi.Input<string[]>[]).apply((lists) => [...new Set(lists.flat())].sort()),
     revision: own?.revision,
     timeout,
@@ -119,23 +101,36 @@ export function serveFromMap(scope: Scope, args: MapArgs, { proxy, gkeOwner }: P
     );
   });
 
+  function goLive(rules: readonly pulumi.Resource[]): Live {
+    const takesTraffic = dns?.overwrite;
+    const shown = dns ? undefined : recordsToShow(records);
+    const watch = { ...content, addresses: addresses.map(({ ip }) => ip), attachTime, takesTraffic, records: shown };
+    const waits =
+      args.wait === false && !takesTraffic
+        ? []
+        : [new ServedCertificateMap(...scope.child("mapWait", "map-wait", watch, { dependsOn: [gate, ...rules] }))];
+    // Someone else's certificate may be one that Google validates only once DNS points here.
+    const needsNoRecord = own && certificates.every(isDnsValidated);
+    const after = waits.length > 0 && (needsNoRecord || takesTraffic) ? waits : rules;
+    const recordSets = ["A", "AAAA"].flatMap((type) =>
+      declareRecords(
+        scope,
+        type.toLowerCase(),
+        dns,
+        records.filter((record) => record.type === type),
+        after,
+      ),
+    );
+    return { recordSets, waits };
+  }
+
   return {
-    certificateMap,
     certificates,
     validationRecords: certificates.flatMap((one) => (isDnsValidated(one) ? one.validationRecords : [])),
     map: own?.map,
-    entries: own?.entries ?? [],
-    awaitServed({ addresses, after, attachTime, dnsRecords }) {
-      const takesTraffic = dns?.overwrite;
-      if (args.wait === false && !takesTraffic) return { ready: [], beforeRecords: [...after] };
-      const watch = { ...content, addresses, attachTime, takesTraffic, records: dns ? undefined : shown(dnsRecords) };
-      const wait = new ServedCertificateMap(
-        ...scope.child("mapWait", "map-wait", watch, { dependsOn: [gate, ...after] }),
-      );
-      // Someone else's certificate may be one that Google validates only once DNS points here.
-      const needsNoRecord = own && certificates.every(isDnsValidated);
-      return { ready: [wait], beforeRecords: needsNoRecord || takesTraffic ? [wait] : [...after] };
-    },
+    entries: own?.entries,
+    proxy: { args: { certificateMap } },
+    goLive,
   };
 }
 

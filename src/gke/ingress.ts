@@ -3,7 +3,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import { UserError } from "../../provider/errors";
 import { anything, hasUnknown, oneOf, optional, whenKnown } from "../../provider/input/rules";
 import { shapeOf, type Transform, transformsOf } from "../loadBalancer/parts";
-import { serveFromList } from "../loadBalancer/tls";
+import { serveFromList } from "../loadBalancer/serveFromList";
 import { cleaned, plainPart } from "../plumbing/inputs";
 import { annotationsFor, enablesRedirect } from "./annotations";
 import { assertOneSource, frontendRules, type GkeFrontendArgs, PLAIN_ARGUMENTS } from "./args";

@@ -16,35 +16,33 @@ const STATUSES = {
 } as const;
 
 export const certificates: Table = {
-  resources: {
-    ManagedCertificate(resource) {
-      const domains = resource.inputs.domains as string[];
-      const fate = resource.fateOf(resource.name, resource.cloudName, ...domains);
-      if (resource.inputs.waitForActive) endWait(fate, resource.cloudName, domains, resource);
-      const { status, ofDomain } = STATUSES[fate];
-      return {
-        ...identityOf(resource),
-        status,
-        domainStatus: Object.fromEntries(domains.map((domain) => [domain, ofDomain])),
-        subjectAlternativeNames: fate === "active" ? domains : [],
-        expireTime: fate === "active" ? freshExpiry() : undefined,
-      };
-    },
-    SelfManagedCertificate(resource) {
-      const chain = String(resource.inputs.certificate);
-      const expireTime = parseChain(chain)[0]?.validToDate.toISOString();
-      return { ...identityOf(resource), subjectAlternativeNames: hostsOfChain(chain), expireTime };
-    },
-    ActiveCertificate(resource) {
-      const id = String(resource.inputs.certificate);
-      const name = lastSegment(id);
-      const known = resource.declared.find((other) => other.id === id) ?? gkeObjectBehind(resource.declared, name);
-      const domains = (known?.outputs.domains ?? []) as string[];
-      const isUploaded = known?.type.endsWith(":SelfManagedCertificate");
-      if (!isUploaded) endWait(resource.fateOf(known?.name ?? name, name, ...domains), name, domains, resource);
-      const { certificateId = numericId(id), expireTime = freshExpiry() } = known?.outputs ?? {};
-      return { id: "wait", status: "ACTIVE", certificateId, expireTime };
-    },
+  ManagedCertificate(resource) {
+    const domains = resource.inputs.domains as string[];
+    const fate = resource.fateOf(resource.name, resource.cloudName, ...domains);
+    if (resource.inputs.waitForActive) assertActive(fate, resource.cloudName, domains, resource);
+    const { status, ofDomain } = STATUSES[fate];
+    return {
+      ...identityOf(resource),
+      status,
+      domainStatus: Object.fromEntries(domains.map((domain) => [domain, ofDomain])),
+      subjectAlternativeNames: fate === "active" ? domains : [],
+      expireTime: fate === "active" ? freshExpiry() : undefined,
+    };
+  },
+  SelfManagedCertificate(resource) {
+    const chain = String(resource.inputs.certificate);
+    const expireTime = parseChain(chain)[0]?.validToDate.toISOString();
+    return { ...identityOf(resource), subjectAlternativeNames: hostsOfChain(chain), expireTime };
+  },
+  ActiveCertificate(resource) {
+    const id = String(resource.inputs.certificate);
+    const name = lastSegment(id);
+    const known = resource.declared.find((other) => other.id === id) ?? gkeObjectBehind(resource.declared, name);
+    const domains = (known?.outputs.domains ?? []) as string[];
+    const isUploaded = known?.type.endsWith(":SelfManagedCertificate");
+    if (!isUploaded) assertActive(resource.fateOf(known?.name ?? name, name, ...domains), name, domains, resource);
+    const { certificateId = numericId(id), expireTime = freshExpiry() } = known?.outputs ?? {};
+    return { id: "wait", status: "ACTIVE", certificateId, expireTime };
   },
 };
 
@@ -65,7 +63,7 @@ export function waitHeadline(fate: "stuck" | "failed", name: string, { inputs }:
     : `Timed out after ${timeout} waiting for ${quote(name)}`;
 }
 
-function endWait(fate: CertificateFate, name: string, domains: readonly string[], resource: Mocked): void {
+function assertActive(fate: CertificateFate, name: string, domains: readonly string[], resource: Mocked): void {
   if (fate === "active") return;
   const { status, ofDomain } = STATUSES[fate];
   const lines = domains.map((domain) => `  ${domain}: ${ofDomain}`);

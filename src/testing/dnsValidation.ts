@@ -4,7 +4,7 @@ import { lastSegment } from "../../provider/google/links";
 import { deriveName, logicalNameOf, shortHash } from "../../provider/input/names";
 import { freshExpiry, waitHeadline } from "./certificates";
 import type { DeclaredResource } from "./declared";
-import type { CertificateFate, Mock, Mocked, Table, Values } from "./table";
+import { type CertificateFate, type Mock, type Mocked, type Table, uuidOf, type Values } from "./table";
 
 const CERTIFICATE = "gcp:certificatemanager/certificate:Certificate";
 const ENTRY = "gcp:certificatemanager/certificateMapEntry:CertificateMapEntry";
@@ -19,60 +19,59 @@ function domainsIn({ managed }: Values): string[] {
 }
 
 /** A test names a certificate by its component, not by the child that Google has. */
-function fateOf(id: string, { declared, fateOf: chosen }: Mocked): { fate: CertificateFate; domains: string[] } {
+function lookUp(id: string, { declared, fateOf }: Mocked): { fate: CertificateFate; domains: string[] } {
   const known: Partial<DeclaredResource> = declared.find((other) => other.id === id) ?? {};
   const domains = domainsIn(known.inputs ?? {});
-  return { fate: chosen(lastSegment(id), known.name ?? "", logicalNameOf(known.parent ?? ""), ...domains), domains };
+  return { fate: fateOf(lastSegment(id), known.name ?? "", logicalNameOf(known.parent ?? ""), ...domains), domains };
 }
 
-function endWait(id: string, resource: Mocked): void {
-  const { fate, domains } = fateOf(id, resource);
+function assertIssued(id: string, resource: Mocked): void {
+  const { fate, domains } = lookUp(id, resource);
   if (fate === "active") return;
   const headline = `${waitHeadline(fate, lastSegment(id), resource)}: it is ${STATES[fate]}.`;
   throw new UserError([headline, ...domains.map((domain) => `  ${domain}: FAILED (CONFIG)`)].join("\n"));
 }
 
 export const dnsValidation: Table = {
-  resources: {
-    "gcp:certificatemanager/dnsAuthorization:DnsAuthorization": (resource) => {
-      const { project, inputs } = resource;
-      const label =
-        inputs.type === "PER_PROJECT_RECORD" ? `_acme-challenge_${shortHash(project, 16)}` : "_acme-challenge";
-      const token = shortHash(`${project} ${resource.urn}`, 32).replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
-      const record = {
-        name: `${label}.${String(inputs.domain)}.`,
-        type: "CNAME",
-        data: `${token}.4.authorize.certificatemanager.goog.`,
-      };
-      return { ...managerObject("dnsAuthorizations")(resource), dnsResourceRecords: [record] };
-    },
-    [CERTIFICATE]: (resource) => ({
-      ...managerObject("certificates")(resource),
-      sanDnsnames: domainsIn(resource.inputs),
-    }),
-    "gcp:certificatemanager/certificateMap:CertificateMap": managerObject("certificateMaps"),
-    [ENTRY]: ({ cloudName: name, project, inputs: { map } }) => ({
-      id: `${managerPath(project, "certificateMaps", lastSegment(String(map)))}/certificateMapEntries/${name}`,
-      name,
-      project,
-      state: "ACTIVE",
-    }),
-    DnsCertificateIssuance({ urn, inputs: { name, stem } }) {
-      const suffix = shortHash(urn, 8);
-      return { id: `${String(name ?? deriveName(String(stem), suffix))}/${suffix}` };
-    },
-    ActiveDnsCertificate(resource) {
-      const id = String(resource.inputs.certificate);
-      if (resource.inputs.wait !== false) endWait(id, resource);
-      const { fate } = fateOf(id, resource);
-      return { status: STATES[fate], expireTime: fate === "active" ? freshExpiry() : undefined };
-    },
-    ServedCertificateMap(resource) {
-      const entries = resource.declared.filter(
-        ({ type, id }) => type === ENTRY && id?.startsWith(`${String(resource.inputs.map)}/`),
-      );
-      for (const id of new Set(entries.flatMap(({ inputs }) => inputs.certificates as string[]))) endWait(id, resource);
-      return {};
-    },
+  "gcp:certificatemanager/dnsAuthorization:DnsAuthorization": (resource) => {
+    const { project, inputs } = resource;
+    const label =
+      inputs.type === "PER_PROJECT_RECORD" ? `_acme-challenge_${shortHash(project, 16)}` : "_acme-challenge";
+    const token = uuidOf(`${project} ${resource.urn}`);
+    const record = {
+      name: `${label}.${String(inputs.domain)}.`,
+      type: "CNAME",
+      data: `${token}.4.authorize.certificatemanager.goog.`,
+    };
+    return { ...managerObject("dnsAuthorizations")(resource), dnsResourceRecords: [record] };
+  },
+  [CERTIFICATE]: (resource) => ({
+    ...managerObject("certificates")(resource),
+    sanDnsnames: domainsIn(resource.inputs),
+  }),
+  "gcp:certificatemanager/certificateMap:CertificateMap": managerObject("certificateMaps"),
+  [ENTRY]: ({ cloudName: name, project, inputs: { map } }) => ({
+    id: `${managerPath(project, "certificateMaps", lastSegment(String(map)))}/certificateMapEntries/${name}`,
+    name,
+    project,
+    state: "ACTIVE",
+  }),
+  DnsCertificateIssuance({ urn, inputs: { name, stem } }) {
+    const suffix = shortHash(urn, 8);
+    return { id: `${String(name ?? deriveName(String(stem), suffix))}/${suffix}` };
+  },
+  ActiveDnsCertificate(resource) {
+    const id = String(resource.inputs.certificate);
+    if (resource.inputs.wait !== false) assertIssued(id, resource);
+    const { fate } = lookUp(id, resource);
+    return { status: STATES[fate], expireTime: fate === "active" ? freshExpiry() : undefined };
+  },
+  ServedCertificateMap(resource) {
+    const entries = resource.declared.filter(
+      ({ type, id }) => type === ENTRY && id?.startsWith(`${String(resource.inputs.map)}/`),
+    );
+    for (const id of new Set(entries.flatMap(({ inputs }) => inputs.certificates as string[])))
+      assertIssued(id, resource);
+    return {};
   },
 };

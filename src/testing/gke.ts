@@ -1,6 +1,6 @@
 import { deriveName, shortHash } from "../../provider/input/names";
 import type { DeclaredResource } from "./declared";
-import type { Mock, Table, Values } from "./table";
+import { type Mock, type Table, uuidOf, type Values } from "./table";
 
 const MANAGED_CERTIFICATE = "kubernetes:networking.gke.io/v1:ManagedCertificate";
 
@@ -21,9 +21,11 @@ const managedCertificate: Mock = (resource) => {
   const { metadata, spec } = resource.inputs as { metadata?: { name?: string }; spec: { domains: string[] } };
   const { certificateStatus, ofDomain } =
     STATUSES[resource.fateOf(resource.name, metadata?.name ?? "", ...spec.domains)];
-  const uuid = shortHash(resource.urn, 32).replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
   const domainStatus = spec.domains.map((domain) => ({ domain, status: ofDomain }));
-  return { ...object(resource), status: { certificateName: `mcrt-${uuid}`, certificateStatus, domainStatus } };
+  return {
+    ...object(resource),
+    status: { certificateName: `mcrt-${uuidOf(resource.urn)}`, certificateStatus, domainStatus },
+  };
 };
 
 /** The object for which GKE made the Compute certificate of this name, with `domains` among its outputs. */
@@ -35,16 +37,14 @@ export function gkeObjectBehind(declared: readonly DeclaredResource[], name: str
 }
 
 export const gke: Table = {
-  resources: {
-    GkeCertificateName: ({ inputs, name, urn }) => ({
-      objectName: inputs.name ?? deriveName(name, shortHash(urn, 8)),
-    }),
-    [MANAGED_CERTIFICATE]: managedCertificate,
-    "kubernetes:core/v1:Service": object,
-    "kubernetes:gateway.networking.k8s.io/v1:Gateway": object,
-    "kubernetes:gateway.networking.k8s.io/v1:HTTPRoute": object,
-    "kubernetes:networking.gke.io/v1:GCPGatewayPolicy": object,
-    "kubernetes:networking.gke.io/v1beta1:FrontendConfig": object,
-    "kubernetes:networking.k8s.io/v1:Ingress": object,
-  },
+  GkeCertificateName: ({ inputs, name, urn }) => ({
+    objectName: inputs.name ?? deriveName(name, shortHash(urn, 8)),
+  }),
+  [MANAGED_CERTIFICATE]: managedCertificate,
+  "kubernetes:core/v1:Service": object,
+  "kubernetes:gateway.networking.k8s.io/v1:Gateway": object,
+  "kubernetes:gateway.networking.k8s.io/v1:HTTPRoute": object,
+  "kubernetes:networking.gke.io/v1:GCPGatewayPolicy": object,
+  "kubernetes:networking.gke.io/v1beta1:FrontendConfig": object,
+  "kubernetes:networking.k8s.io/v1:Ingress": object,
 };

@@ -2,12 +2,13 @@ import * as pulumi from "@pulumi/pulumi";
 import type { RegisterResourceRequest } from "@pulumi/pulumi/proto/resource_pb";
 import { UserError } from "../../provider/errors";
 import { lastSegment } from "../../provider/google/links";
-import { quote } from "../../provider/text";
+import { printable } from "../../provider/text";
+import { projectIn } from "../loadBalancer/parts/references";
+import { ownerOf } from "../loadBalancer/parts/scope";
 import { answerFor, opinionsOf, type OwnAnswer, type World } from "./answer";
 import { type DeclaredResource, type Request, requestOf, revealed } from "./declared";
 import type { MockDeployment } from "./mockDeployment";
 import type { Values } from "./table";
-import { callMocks } from "./tables";
 
 /**
  * Your own mocks, as for `pulumi.runtime.setMocks`. They see every resource and call, and what they add to the inputs or
@@ -43,8 +44,9 @@ export function install(
     const theirs = await own.newResource?.(args);
     // Without a registration it is a `get`, which declares nothing.
     if (!request) {
-      const [id = "", project] = [args.id, /(?:^|\/)projects\/([^/]+)/.exec(args.id ?? "")?.[1]];
-      const found = answerFor({ ...args, urn: id, inputs: { name: lastSegment(id), project, ...given } }, world, false);
+      const id = args.id ?? "";
+      const inputs = { name: lastSegment(id), project: projectIn(id), ...given };
+      const found = answerFor({ ...args, urn: id, inputs }, world, false);
       return { id, state: { ...found.outputs, ...opinionsOf(theirs, given) } };
     }
     if (resources.some(({ urn }) => urn === request.urn)) throw new UserError("Duplicate resource URN. Rename one.");
@@ -63,8 +65,7 @@ export function install(
     newResource: (args) => newResource(args).catch((error: unknown) => deployment.fail(failureOf(args, error))),
     async call(args) {
       const given = { ...(args.inputs as Values) };
-      const ours = callMocks.get(args.token)?.(given, String(given.project ?? world.project));
-      return { ...given, ...ours, ...opinionsOf({ state: await own.call?.(args) }, given) };
+      return { ...given, ...opinionsOf({ state: await own.call?.(args) }, given) };
     },
   };
   void pulumi.runtime.setMocks(mocks, project, stack, preview, organization);
@@ -82,5 +83,5 @@ export function install(
 
 function failureOf({ type, name }: pulumi.runtime.MockResourceArgs, error: unknown): unknown {
   if (!(error instanceof UserError)) return error;
-  return new pulumi.RunError(`${type.slice(type.lastIndexOf(":") + 1)} ${quote(name)}: ${error.message}`);
+  return new pulumi.RunError(`${printable(ownerOf(type, name))}: ${error.message}`);
 }

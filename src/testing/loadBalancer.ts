@@ -1,8 +1,19 @@
 import { isIP } from "node:net";
 import { deriveName, shortHash } from "../../provider/input/names";
-import { computeResource, type Mock, type Table } from "./table";
+import type { Mock, Table } from "./table";
 
 const GLOBAL_ADDRESS = "gcp:compute/globalAddress:GlobalAddress";
+
+/** The ID and self link of a Compute resource. One without a `region` is global, unless it is `zonal`. */
+function computeResource(collection: string, zonal = false): Mock {
+  return ({ cloudName: name, project, inputs: { zone = "us-central1-a", region } }) => {
+    const place = region ? `regions/${String(region)}` : zonal ? `zones/${String(zone)}` : "global";
+    const id = `projects/${project}/${place}/${collection}/${name}`;
+    return { id, name, project, selfLink: `https://www.googleapis.com/compute/v1/${id}` };
+  };
+}
+
+const inZone = (collection: string): Mock => computeResource(collection, true);
 
 /** Addresses come from the ranges kept for documentation, in the order of registration. */
 const globalAddress: Mock = (resource) => {
@@ -23,13 +34,6 @@ const existingAddress: Mock = ({ inputs: { reference, ipVersion }, declared, clo
   return { id: ipVersion === "IPV6" ? "2001:db8:1::10" : "198.51.100.10", name: reference };
 };
 
-const inZone =
-  (collection: string): Mock =>
-  ({ cloudName: name, project, inputs: { zone = "us-central1-a", region } }) => {
-    const id = `projects/${project}/${region ? `regions/${String(region)}` : `zones/${String(zone)}`}/${collection}/${name}`;
-    return { id, name, project, selfLink: `https://www.googleapis.com/compute/v1/${id}` };
-  };
-
 const groupManager: Mock = (resource) => ({
   ...inZone("instanceGroupManagers")(resource),
   instanceGroup: inZone("instanceGroups")(resource).selfLink,
@@ -43,46 +47,44 @@ const cloudRunService: Mock = ({ cloudName: name, project, inputs: { location } 
 });
 
 export const loadBalancer: Table = {
-  resources: {
-    [GLOBAL_ADDRESS]: globalAddress,
-    ExistingAddress: existingAddress,
-    FreshName: ({ urn, inputs: { prefix, content } }) => ({
-      id: deriveName(String(prefix), shortHash(urn + String(content), 8)),
-    }),
-    "gcp:compute/instanceGroup:InstanceGroup": inZone("instanceGroups"),
-    "gcp:compute/instanceGroupManager:InstanceGroupManager": groupManager,
-    "gcp:compute/regionInstanceGroupManager:RegionInstanceGroupManager": groupManager,
-    "gcp:compute/networkEndpointGroup:NetworkEndpointGroup": inZone("networkEndpointGroups"),
-    "gcp:compute/globalNetworkEndpointGroup:GlobalNetworkEndpointGroup": computeResource("networkEndpointGroups"),
-    "gcp:compute/network:Network": computeResource("networks"),
-    "gcp:compute/backendBucket:BackendBucket": computeResource("backendBuckets"),
-    "gcp:compute/backendService:BackendService": computeResource("backendServices"),
-    "gcp:compute/firewall:Firewall": computeResource("firewalls"),
-    "gcp:compute/globalForwardingRule:GlobalForwardingRule": computeResource("forwardingRules"),
-    "gcp:compute/healthCheck:HealthCheck": computeResource("healthChecks"),
-    "gcp:compute/managedSslCertificate:ManagedSslCertificate": computeResource("sslCertificates"),
-    "gcp:compute/regionNetworkEndpointGroup:RegionNetworkEndpointGroup": computeResource("networkEndpointGroups"),
-    "gcp:compute/sSLCertificate:SSLCertificate": computeResource("sslCertificates"),
-    "gcp:compute/sSLPolicy:SSLPolicy": computeResource("sslPolicies"),
-    "gcp:compute/securityPolicy:SecurityPolicy": computeResource("securityPolicies"),
-    "gcp:compute/targetHttpProxy:TargetHttpProxy": computeResource("targetHttpProxies"),
-    "gcp:compute/targetHttpsProxy:TargetHttpsProxy": computeResource("targetHttpsProxies"),
-    "gcp:compute/uRLMap:URLMap": computeResource("urlMaps"),
-    "gcp:cloudrunv2/service:Service": cloudRunService,
-    "gcp:cloudrun/service:Service": ({ cloudName: name, project, inputs: { location } }) => ({
-      id: `locations/${String(location)}/namespaces/${project}/services/${name}`,
-      name,
-      project,
-    }),
-    "gcp:storage/bucket:Bucket": ({ cloudName: name, project }) => ({ id: name, name, project, url: `gs://${name}` }),
-    "gcp:dns/managedZone:ManagedZone": ({ cloudName: name, project }) => ({
-      id: `projects/${project}/managedZones/${name}`,
-      name,
-      project,
-    }),
-    "gcp:dns/recordSet:RecordSet": ({ project, inputs: { managedZone, name, type } }) => ({
-      id: `projects/${project}/managedZones/${String(managedZone)}/rrsets/${String(name)}/${String(type)}`,
-      project,
-    }),
-  },
+  [GLOBAL_ADDRESS]: globalAddress,
+  ExistingAddress: existingAddress,
+  FreshName: ({ urn, inputs: { prefix, content } }) => ({
+    id: deriveName(String(prefix), shortHash(urn + String(content), 8)),
+  }),
+  "gcp:compute/instanceGroup:InstanceGroup": inZone("instanceGroups"),
+  "gcp:compute/instanceGroupManager:InstanceGroupManager": groupManager,
+  "gcp:compute/regionInstanceGroupManager:RegionInstanceGroupManager": groupManager,
+  "gcp:compute/networkEndpointGroup:NetworkEndpointGroup": inZone("networkEndpointGroups"),
+  "gcp:compute/globalNetworkEndpointGroup:GlobalNetworkEndpointGroup": computeResource("networkEndpointGroups"),
+  "gcp:compute/network:Network": computeResource("networks"),
+  "gcp:compute/backendBucket:BackendBucket": computeResource("backendBuckets"),
+  "gcp:compute/backendService:BackendService": computeResource("backendServices"),
+  "gcp:compute/firewall:Firewall": computeResource("firewalls"),
+  "gcp:compute/globalForwardingRule:GlobalForwardingRule": computeResource("forwardingRules"),
+  "gcp:compute/healthCheck:HealthCheck": computeResource("healthChecks"),
+  "gcp:compute/managedSslCertificate:ManagedSslCertificate": computeResource("sslCertificates"),
+  "gcp:compute/regionNetworkEndpointGroup:RegionNetworkEndpointGroup": computeResource("networkEndpointGroups"),
+  "gcp:compute/sSLCertificate:SSLCertificate": computeResource("sslCertificates"),
+  "gcp:compute/sSLPolicy:SSLPolicy": computeResource("sslPolicies"),
+  "gcp:compute/securityPolicy:SecurityPolicy": computeResource("securityPolicies"),
+  "gcp:compute/targetHttpProxy:TargetHttpProxy": computeResource("targetHttpProxies"),
+  "gcp:compute/targetHttpsProxy:TargetHttpsProxy": computeResource("targetHttpsProxies"),
+  "gcp:compute/uRLMap:URLMap": computeResource("urlMaps"),
+  "gcp:cloudrunv2/service:Service": cloudRunService,
+  "gcp:cloudrun/service:Service": ({ cloudName: name, project, inputs: { location } }) => ({
+    id: `locations/${String(location)}/namespaces/${project}/services/${name}`,
+    name,
+    project,
+  }),
+  "gcp:storage/bucket:Bucket": ({ cloudName: name, project }) => ({ id: name, name, project, url: `gs://${name}` }),
+  "gcp:dns/managedZone:ManagedZone": ({ cloudName: name, project }) => ({
+    id: `projects/${project}/managedZones/${name}`,
+    name,
+    project,
+  }),
+  "gcp:dns/recordSet:RecordSet": ({ project, inputs: { managedZone, name, type } }) => ({
+    id: `projects/${project}/managedZones/${String(managedZone)}/rrsets/${String(name)}/${String(type)}`,
+    project,
+  }),
 };

@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { projectId } from "../../provider/input/names";
 import { flag, objectOf, oneOf, optional, type Rule, text } from "../../provider/input/rules";
+import { plainName } from "../../provider/network/names";
 import { quote } from "../../provider/text";
 import type { DeclaredResource } from "./declared";
 import { handleOn, type HttpsMocks } from "./handle";
@@ -73,14 +74,13 @@ export function setHttpsMocks(options: HttpsMocksOptions = {}, own: OwnMocks = {
 
   const resources: DeclaredResource[] = [];
   const deployment = new MockDeployment();
-  const world = { project, declared: resources, fateOf: (...keys: string[]) => fateOf(options.certificates, keys) };
+  const world = { project, declared: resources, fateOf: (...keys: string[]) => chosenFate(options.certificates, keys) };
   install(options, own, world, resources, deployment);
   return handleOn(resources, deployment);
 }
 
-function fateOf(chosen: HttpsMocksOptions["certificates"] = "active", keys: readonly string[]): CertificateFate {
+function chosenFate(chosen: HttpsMocksOptions["certificates"] = "active", keys: readonly string[]): CertificateFate {
   if (typeof chosen === "string") return chosen;
-  const spelt = (key: string): string => key.toLowerCase().replace(/\.$/, "");
-  const found = Object.entries(chosen).filter(([key]) => keys.map(spelt).includes(spelt(key)));
+  const found = Object.entries(chosen).filter(([key]) => keys.map(plainName).includes(plainName(key)));
   return (["failed", "stuck"] as const).find((worst) => found.some(([, each]) => each === worst)) ?? "active";
 }

@@ -26,23 +26,15 @@ export interface Mocked {
 /** The outputs that Google would add to the inputs, and the `id`. A `UserError` fails the resource. */
 export type Mock = (resource: Mocked) => Values & { readonly id?: string };
 
-/** The mocks of one area of the package. */
-export interface Table {
-  /** By type token, or by kind for a dynamic resource. */
-  readonly resources: Readonly<Record<string, Mock>>;
-  /** By function token. */
-  readonly calls?: Readonly<Record<string, (args: Values, project: string) => Values>>;
-}
+/** The mocks of one area of the package: by type token, or by kind for a dynamic resource. */
+export type Table = Readonly<Record<string, Mock>>;
 
 /** A 64-bit ID that a double cannot hold, as most of Google's are. The same text gives the same ID. */
 export function numericId(text: string): string {
   return BigInt(`0x7${shortHash(text, 14)}1`).toString();
 }
 
-/** The ID and self link of a Compute resource. */
-export function computeResource(collection: string): Mock {
-  return ({ cloudName: name, project, inputs: { region } }) => {
-    const id = `projects/${project}/${region ? `regions/${String(region)}` : "global"}/${collection}/${name}`;
-    return { id, name, project, selfLink: `https://www.googleapis.com/compute/v1/${id}` };
-  };
+/** A UUID. The same text gives the same one. */
+export function uuidOf(text: string): string {
+  return shortHash(text, 32).replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
 }

@@ -4,7 +4,6 @@ import { gke } from "./gke";
 import { loadBalancer } from "./loadBalancer";
 import type { Table } from "./table";
 
-const tables: readonly Table[] = [certificates, dnsValidation, gke, loadBalancer];
+const table: Table = { ...certificates, ...dnsValidation, ...gke, ...loadBalancer };
 
-export const resourceMocks = new Map(tables.flatMap(({ resources }) => Object.entries(resources)));
-export const callMocks = new Map(tables.flatMap(({ calls = {} }) => Object.entries(calls)));
+export const resourceMocks = new Map(Object.entries(table));

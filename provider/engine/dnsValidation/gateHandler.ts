@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { checkGate, type GateInputs } from "../../dnsValidation/args";
 import { openGate } from "../../dnsValidation/gate";
+import { proxyNames } from "../../dnsValidation/maps";
 import { UserError } from "../../errors";
 import { gkeOwnerOf } from "../../gke/owner";
 import { lastSegment } from "../../google/links";
@@ -12,7 +13,6 @@ import type { Handler } from "../handler";
 
 /** Stored state. A field never changes its name or meaning. */
 interface GateState extends Pick<GateInputs, "map" | "certificateMap" | "hosts" | "revision"> {
-  /** Every name that was given for the proxy. After an alias renames a component, the first is still the real one. */
   readonly proxies: readonly string[];
 }
 
@@ -33,8 +33,7 @@ function mapChanges(state: GateState, inputs: GateInputs): boolean {
 }
 
 function stateOf({ map, certificateMap, hosts, revision, proxy }: GateInputs, before?: GateState): GateState {
-  const proxies = [...new Set([...(before?.proxies ?? []), ...(proxy ? [proxy] : [])])];
-  return { map, certificateMap, hosts, revision, proxies };
+  return { map, certificateMap, hosts, revision, proxies: proxyNames(before?.proxies, proxy) };
 }
 
 async function pass(inputs: GateInputs, before: GateState | undefined, services: Services): Promise<GateState> {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { checkMapGuard, type MapGuardInputs } from "../../dnsValidation/args";
+import { proxyNames } from "../../dnsValidation/maps";
 import { releaseMap } from "../../dnsValidation/release";
 import { patienceOf } from "../certificates/state";
 import type { Handler } from "../handler";
@@ -24,5 +25,5 @@ export const mapGuardHandler: Handler<MapGuardInputs, MapGuardState> = {
 };
 
 function stateOf({ map, proxy, timeout, settleTime }: MapGuardInputs, before?: MapGuardState): MapGuardState {
-  return { map, timeout, settleTime, proxies: [...new Set([...(before?.proxies ?? []), ...(proxy ? [proxy] : [])])] };
+  return { map, timeout, settleTime, proxies: proxyNames(before?.proxies, proxy) };
 }

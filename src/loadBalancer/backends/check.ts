@@ -2,9 +2,9 @@ import { UserError } from "../../../provider/errors";
 import type { Rule } from "../../../provider/input/rules";
 import { quote } from "../../../provider/text";
 import { isRecord, shapeOf, typeOf } from "../parts";
-import { type BackendKind, KINDS } from "./kinds";
+import { type BackendKind, RULES_BY_KIND } from "./kinds";
 
-const KIND_NAMES = Object.keys(KINDS) as BackendKind[];
+const KIND_NAMES = Object.keys(RULES_BY_KIND) as BackendKind[];
 const PLAIN = "name cdn iap logging firewall appEngine instanceGroups endpointGroups externalGroups".split(" ");
 
 export function kindOf(backend: object, path: string): BackendKind {
@@ -21,20 +21,21 @@ export const backendRule: Rule<unknown> = (value, path) => {
   }
   const kind = kindOf(value, path);
   assertOptionsFit(value, kind, path);
-  const backend = shapeOf<Record<string, Rule<unknown>>>(KINDS[kind], ...PLAIN)(value, path);
+  const backend = shapeOf<Record<string, Rule<unknown>>>(RULES_BY_KIND[kind], ...PLAIN)(value, path);
   if (value.cdn && value.iap)
     throw new UserError(`${path} has both cdn and iap, which Google does not allow. Keep one.`);
-  if ("urlMask" in KINDS[kind]) assertNamedOrMasked(value, kind, path);
+  if ("urlMask" in RULES_BY_KIND[kind]) assertNamedOrMasked(value, kind, path);
   return backend;
 };
 
 /** An option of another kind gets a better answer than a misspelt one. */
 function assertOptionsFit(backend: Record<string, unknown>, kind: BackendKind, path: string): void {
-  for (const key of Object.keys(backend).filter((one) => backend[one] !== undefined && !(one in KINDS[kind]))) {
-    const fitting = KIND_NAMES.filter((other) => key in KINDS[other]);
+  for (const key of Object.keys(backend).filter((one) => backend[one] !== undefined && !(one in RULES_BY_KIND[kind]))) {
+    const fitting = KIND_NAMES.filter((other) => key in RULES_BY_KIND[other]);
     if (fitting.length === 0) continue;
     const existing = kind === "backendService" || kind === "backendBucket";
-    const hint = key === "timeoutSec" && "urlMask" in KINDS[kind] ? "Set the timeout on the service itself. " : "";
+    const hint =
+      key === "timeoutSec" && "urlMask" in RULES_BY_KIND[kind] ? "Set the timeout on the service itself. " : "";
     throw new UserError(
       existing
         ? `${path}.${key} is set, but an existing ${kind} is used as it is. Set it where that is declared.`

@@ -1,7 +1,8 @@
 import type * as gcp from "@pulumi/gcp";
 import * as pulumi from "@pulumi/pulumi";
+import { lastSegment } from "../../../provider/google/links";
 import { loadGcp } from "../../plumbing/gcp";
-import { idOf, isReference, numbered, picked, type Scope } from "../parts";
+import { idOf, isReference, numbered, picked, projectOf, type Scope } from "../parts";
 import { GROUP_FIELDS, HEALTH_CHECK_FIELDS, PROBE_FIELDS } from "./fields";
 import { declareFreshName } from "./freshName";
 import { declareService } from "./service";
@@ -84,22 +85,14 @@ function declareFirewall(
   probe: HealthCheckArgs = {},
 ): gcp.compute.Firewall {
   const network = idOf(rule.network);
-  const project =
-    rule.project ??
-    (pulumi
-      .all([network, scope.project])
-      .apply(([link, ours]) => /(?:^|\/)projects\/([^/]+)\//.exec(link)?.[1] ?? ours) as pulumi.Output<string>);
+  const project = rule.project ?? projectOf(scope, network);
   const blockPorts = PROBE_FIELDS.map((field) => pulumi.output(probe[field]).apply((block) => block?.port));
   const ports = pulumi
     .output([...rule.ports, probe.port, ...blockPorts])
     .apply((all) => [...new Set(all.filter(Boolean).map(String))]);
   const args = {
     // A rule cannot move to another network.
-    name: declareFreshName(
-      scope,
-      role,
-      pulumi.output(network).apply((link) => link.split("/").at(-1)),
-    ),
+    name: declareFreshName(scope, role, pulumi.output(network).apply(lastSegment)),
     project,
     network,
     sourceRanges: rule.sourceRanges ?? GOOGLE_RANGES,

@@ -1,7 +1,7 @@
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { UserError } from "../../../provider/errors";
 import { quote } from "../../../provider/text";
-import { idOf, isRecord, type Scope } from "../parts";
+import { globalIdOf, idOf, isRecord, type Scope } from "../parts";
 import { declareBucket } from "./bucket";
 import { kindOf } from "./check";
 import { declareGroups } from "./groups";
@@ -86,13 +86,7 @@ export function declareBackend(scope: Scope, { backend, kind, key, path }: Plann
       return declareGroups(scope, role, backend as GroupsBackend);
     case "backendService":
     case "backendBucket":
-      return { id: existing(scope, `${kind}s`, idOf(backend[kind] as pulumi.Input<string>)) };
+      // The provider would take any bare name for a backend service's.
+      return { id: globalIdOf(scope, `${kind}s`, idOf(backend[kind] as pulumi.Input<string>)) };
   }
-}
-
-/** The provider would take any bare name for a backend service's. */
-function existing(scope: Scope, collection: string, reference: pulumi.Input<string>): pulumi.Output<string> {
-  return pulumi
-    .all([reference, scope.project])
-    .apply(([text, project]) => (text.includes("/") ? text : `projects/${project}/global/${collection}/${text}`));
 }

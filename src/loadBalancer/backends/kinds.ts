@@ -127,10 +127,10 @@ const service = {
 };
 const serverless = { ...service, urlMask: optional(text) };
 const groups = { ...service, ...each(GROUP_FIELDS, anything) };
-const checked = { healthCheck: optional(probe), firewall, ...groups };
+const probedGroups = { healthCheck: optional(probe), firewall, ...groups };
 
 /** The rules of each kind of backend, under the key that selects it. */
-export const KINDS = {
+export const RULES_BY_KIND = {
   cloudRun: {
     cloudRun: targets("gcp:cloudrunv2/service:Service", "gcp:cloudrun/service:Service"),
     tag: optional(text),
@@ -145,9 +145,9 @@ export const KINDS = {
   instanceGroups: {
     instanceGroups: members("instanceGroups", "InstanceGroup", "InstanceGroupManager", "RegionInstanceGroupManager"),
     portName: optional(text),
-    ...checked,
+    ...probedGroups,
   },
-  endpointGroups: { endpointGroups: members("networkEndpointGroups", "NetworkEndpointGroup"), ...checked },
+  endpointGroups: { endpointGroups: members("networkEndpointGroups", "NetworkEndpointGroup"), ...probedGroups },
   externalGroups: {
     externalGroups: members("networkEndpointGroups", "GlobalNetworkEndpointGroup", "RegionNetworkEndpointGroup"),
     ...groups,
@@ -156,4 +156,4 @@ export const KINDS = {
   backendBucket: { backendBucket: resourceOr(linkTo("backendBuckets", "global"), "BackendBucket") },
 } satisfies Record<string, Record<string, Rule<unknown>>>;
 
-export type BackendKind = keyof typeof KINDS;
+export type BackendKind = keyof typeof RULES_BY_KIND;

@@ -4,7 +4,8 @@ import { ActiveCertificate, type ActiveCertificateArgs } from "../../certificate
 import { ComputeCertificate } from "../../certificates/computeCertificate";
 import { CertificateHandover, type CertificateHandoverArgs } from "../../certificates/handover";
 import { ManagedCertificate, type ManagedCertificateArgs } from "../../certificates/managedCertificate";
-import type { DnsRecord } from "./records";
+import { type DnsRecord, recordsToShow } from "./records";
+import { globalIdOf } from "./references";
 import { numbered, type Scope, type Transform } from "./scope";
 
 /** A global Compute certificate: a resource of this package or of `@pulumi/gcp`, or an ID, self link or name. */
@@ -81,13 +82,9 @@ export function declareWait(
   { timeout, settleTime, attachTime, dnsRecords }: WaitArgs,
   after: readonly pulumi.Resource[],
 ): ActiveCertificate {
-  const shown = dnsRecords?.map(({ name, type, value }) => ({ name, type, value }));
-  // A bare name would be looked up in the provider's project, which may not be the component's.
   const reference = pulumi.CustomResource.isInstance(certificate)
     ? certificate
-    : pulumi
-        .all([certificate, scope.project])
-        .apply(([text, project]) => (text.includes("/") ? text : `projects/${project}/global/sslCertificates/${text}`));
-  const args = { certificate: reference, timeout, settleTime, attachTime, dnsRecords: shown };
+    : globalIdOf(scope, "sslCertificates", certificate);
+  const args = { certificate: reference, timeout, settleTime, attachTime, dnsRecords: recordsToShow(dnsRecords) };
   return new ActiveCertificate(...scope.bare("wait", numbered("wait", index), args, { dependsOn: [...after] }));
 }

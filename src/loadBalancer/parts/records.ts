@@ -9,6 +9,7 @@ import { loadGcp } from "../../plumbing/gcp";
 import { cleaned } from "../../plumbing/inputs";
 import type { Address } from "./addresses";
 import type { Host } from "./hosts";
+import { projectIn, projectOf } from "./references";
 import { resourceOr, shapeOf, wholeNumber } from "./rules";
 import type { Scope, Transform } from "./scope";
 
@@ -75,20 +76,27 @@ export function addressRecords(hosts: readonly Host[], { version, ip }: Pick<Add
   return hosts.map(({ key, name }) => ({ key: `${key}-${type.toLowerCase()}`, name, type, value }));
 }
 
+/** Records as a wait shows them. */
+export function recordsToShow(records?: readonly DnsRecord[]): Omit<DnsRecord, "key">[] | undefined {
+  return records?.map(({ name, type, value }) => ({ name, type, value }));
+}
+
 /**
- * Makes records in Cloud DNS, behind one guard. A record's role is its `key`, and the guard's is `${group}-guard`.
+ * Makes records in Cloud DNS, behind one guard, if there is a zone. A record's role is its `key`, and the guard's is
+ * `${group}-guard`.
  * @param after What must be done before any is written. A record may have more of its own.
  */
 export function declareRecords(
   scope: Scope,
   group: string,
-  dns: DnsArgs,
+  dns: DnsArgs | undefined,
   records: readonly (DnsRecord & { readonly after?: readonly pulumi.Resource[] })[],
   after: readonly pulumi.Resource[] = [],
 ): gcp.dns.RecordSet[] {
+  if (!dns || records.length === 0) return [];
   const resource = pulumi.CustomResource.isInstance(dns.zone) ? (dns.zone as gcp.dns.ManagedZone) : undefined;
   const managedZone = cleaned(scope.owner, "dns.zone", resource?.name ?? dns.zone, zoneName);
-  const project = dns.project ?? resource?.project ?? projectInId(scope, dns.zone as pulumi.Input<string>);
+  const project = dns.project ?? resource?.project ?? projectOfZone(scope, dns.zone as pulumi.Input<string>);
   // The guard takes each record's place from its final arguments, as a transform may move it to another zone.
   const claims = records.map(({ key, type, value }) => ({
     key,
@@ -98,9 +106,9 @@ export function declareRecords(
     type,
     value,
   }));
-  // It looks at the last moment, so that a record that was made during a long wait is seen too.
   const leading = after.length === 0 && records.some(({ type }) => type === "A");
   const guarded = { project, overwrite: dns.overwrite, leading, records: claims };
+  // It looks at the last moment, so that a record that was made during a long wait is seen too.
   const guard = new DnsRecordGuard(...scope.child("dnsGuard", `${group}-guard`, guarded, { dependsOn: [...after] }));
   return records.map(({ key, name, type, value, after: own = [] }) => {
     const absolute = pulumi.output(name).apply((text) => text.toLowerCase().replace(/\.?$/, "."));
@@ -110,9 +118,7 @@ export function declareRecords(
   });
 }
 
-/** The project in a zone's ID. A bare name is in the component's. */
-function projectInId(scope: Scope, zone: pulumi.Input<string>): pulumi.Input<string> | undefined {
-  const inId = (text: string): string | undefined => /^projects\/([^/]+)\//.exec(text)?.[1];
-  if (typeof zone === "string") return inId(zone);
-  return pulumi.all([zone, scope.project]).apply(([text, ours]) => inId(text) ?? ours) as pulumi.Output<string>;
+/** For a zone's plain name there is none, so that the records are in the provider's project without naming it. */
+function projectOfZone(scope: Scope, zone: pulumi.Input<string>): pulumi.Input<string> | undefined {
+  return typeof zone === "string" ? projectIn(zone) : projectOf(scope, zone);
 }

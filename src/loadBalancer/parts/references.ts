@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { Scope } from "./scope";
 
 export type Reference = pulumi.CustomResource | pulumi.Input<string>;
 
@@ -17,6 +18,25 @@ export function idOf(reference: Reference): pulumi.Input<string>;
 export function idOf(reference: Reference | undefined): pulumi.Input<string> | undefined;
 export function idOf(reference: Reference | undefined): pulumi.Input<string> | undefined {
   return pulumi.CustomResource.isInstance(reference) ? reference.id : reference;
+}
+
+/** The ID of a global Compute resource. A bare name is in the component's project, which may not be the provider's. */
+export function globalIdOf(scope: Scope, collection: string, reference: pulumi.Input<string>): pulumi.Output<string> {
+  return pulumi
+    .all([reference, scope.project])
+    .apply(([text, project]) => (text.includes("/") ? text : `projects/${project}/global/${collection}/${text}`));
+}
+
+/** The project in an ID or a self link. A bare name has none. */
+export function projectIn(reference: string): string | undefined {
+  return /(?:^|\/)projects\/([^/]+)/.exec(reference)?.[1];
+}
+
+/** The project of what an ID, a self link or a name stands for. A bare name is in the component's. */
+export function projectOf(scope: Scope, reference: pulumi.Input<string>): pulumi.Output<string> {
+  return pulumi
+    .all([reference, scope.project])
+    .apply(([text, ours]) => projectIn(text) ?? ours) as pulumi.Output<string>;
 }
 
 /** Those of `keys` that are set. */

@@ -32,6 +32,8 @@ const SUFFIX_LENGTH = 8;
 export class Scope {
   /** The component as a message names it. */
   readonly owner: string;
+  /** The project that the children are in, however it was set. */
+  readonly project: pulumi.Output<string | undefined>;
   private readonly urn: Promise<string>;
   private readonly declared = new Map<string, object>();
 
@@ -43,12 +45,8 @@ export class Scope {
     opts: pulumi.ComponentResourceOptions,
   ) {
     this.owner = ownerOf(type, name);
+    this.project = args.project ? pulumi.output(args.project) : connectionOf({ parent: component }).project;
     this.urn = urnOf(type, name, opts.parent);
-  }
-
-  /** The project that the children are in, however it was set. */
-  get project(): pulumi.Output<string | undefined> {
-    return this.args.project ? pulumi.output(this.args.project) : connectionOf({ parent: this.component }).project;
   }
 
   /** A child in the component's project, unless `args` has another. */

@@ -18,7 +18,7 @@ export const REDIRECT_CODES = {
 } as const;
 
 /** A path to match: exact, or a prefix that ends in `/*`. */
-export const pathPattern: Rule<string> = (value, path) => {
+const pathPattern: Rule<string> = (value, path) => {
   const typed = text(value, path).trim();
   const no = (fault: string, wayOut: string): never => refuse(path, value, fault, wayOut);
   if (typed.length > LONGEST_PATH) no("is too long", `Keep it to ${LONGEST_PATH} characters.`);

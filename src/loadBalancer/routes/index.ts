@@ -75,10 +75,10 @@ export function declareRouting(
   plan: RoutingPlan,
 ): { urlMap: gcp.compute.URLMap; backends: Record<string, DeclaredBackend> } {
   const declared = new Map([...new Set(plan.backends.values())].map((one) => [one.key, declareBackend(scope, one)]));
-  const idOf = (backend?: Backend): pulumi.Input<string> | undefined =>
+  const serviceOf = (backend?: Backend): pulumi.Input<string> | undefined =>
     backend && declared.get(plan.backends.get(backend)?.key ?? "")?.id;
 
-  const defaultService = idOf(plan.backend);
+  const defaultService = serviceOf(plan.backend);
   const nameOf = (index: number): string => `hosts-${index + 1}`;
   const hostRules = plan.layout.apply(({ matchers }) =>
     matchers.map(({ hosts }, index) => ({ hosts, pathMatcher: nameOf(index) })),
@@ -89,7 +89,7 @@ export function declareRouting(
       defaultService,
       pathRules: rules.map(({ route, paths }) => ({
         paths,
-        ...actionOf(matches[route], idOf(plan.routes[route]?.backend)),
+        ...actionOf(matches[route], serviceOf(plan.routes[route]?.backend)),
       })),
     })),
   );

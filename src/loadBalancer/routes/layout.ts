@@ -39,24 +39,27 @@ export function layOut(routes: readonly Match[], names: readonly string[] = []):
     if (table.size > MOST_ROUTES) throw tooMany(`paths for ${quote(host)}`, MOST_ROUTES);
     assertNoLoop(table, routes, (target) => target === undefined || targets.get(target) === host);
 
-    const rules = new Map<number, string[]>();
-    for (const path of [...table.keys()].sort()) {
-      const route = table.get(path) as number;
-      rules
-        .set(route, rules.get(route) ?? [])
-        .get(route)
-        ?.push(path);
+    const rules = rulesOf(table);
+    const content = JSON.stringify(rules);
+    if (!matchers.has(content)) {
+      matchers.set(content, { hosts: [], rules });
+      size += table.size;
+      if (size > MOST_PATHS) throw tooMany("paths over all hosts", MOST_PATHS);
     }
-    const content = JSON.stringify([...rules]);
-    const matcher = matchers.get(content) ?? {
-      hosts: [],
-      rules: [...rules].map(([route, paths]) => ({ route, paths })),
-    };
-    if (matcher.hosts.push(host) === 1) size += table.size;
-    if (size > MOST_PATHS) throw tooMany("paths over all hosts", MOST_PATHS);
-    matchers.set(content, matcher);
+    matchers.get(content)?.hosts.push(host);
   }
   return [...matchers.values()];
+}
+
+/** The paths of each route, in an order that depends on the paths alone. */
+function rulesOf(table: Table): Matcher["rules"] {
+  const byRoute = new Map<number, string[]>();
+  for (const [path, route] of [...table].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    const paths = byRoute.get(route) ?? [];
+    paths.push(path);
+    byRoute.set(route, paths);
+  }
+  return [...byRoute].map(([route, paths]) => ({ route, paths }));
 }
 
 function tablesOf(routes: readonly Match[]): Map<string, Table> {
@@ -106,6 +109,7 @@ function assertNoLoop(table: Table, routes: readonly Match[], comesBack: (host?:
   for (const [path, index] of table) {
     const redirect = routes[index]?.redirect;
     if (!redirect || !comesBack(redirect.host)) continue;
+    // It stands for whatever the "*" matched, which is no route's own path.
     const rest = path.endsWith("*") ? "\0" : "";
     const target = redirect.path ?? (redirect.prefix ?? path.replace(/\*$/, "")) + rest;
     const match = prefixesOf(target).find((pattern) => table.has(pattern));
@@ -126,10 +130,10 @@ export function assertCovered(routes: readonly Match[], names: readonly string[]
   const wildcards = names.filter((name) => name.startsWith("*"));
   const matched = new Set(names.flatMap(patternsOf));
   routes.forEach(({ host: hosts = [] }, index) => {
-    const bare = hosts.find((host) => !matched.has(host) && !anyCovers(wildcards, host));
-    if (bare === undefined) return;
+    const uncovered = hosts.find((host) => !matched.has(host) && !anyCovers(wildcards, host));
+    if (uncovered === undefined) return;
     const wayOut = `Add it to the domains, which are now ${listed([...exact], 5)}.`;
-    refuse(`routes[${index}].host`, bare, "no certificate covers", wayOut);
+    refuse(`routes[${index}].host`, uncovered, "no certificate covers", wayOut);
   });
 }
 
