@@ -1,5 +1,7 @@
+import { homedir } from "node:os";
 import type * as Kubernetes from "@kubernetes/client-node";
 import { messageOf, UserError } from "../errors";
+import { printable } from "../text";
 import { SECOND } from "../time";
 import type { GkeOwner } from "./owner";
 import type { Frontend, PatchOperation } from "./preShared";
@@ -17,13 +19,13 @@ const ENDPOINTS = {
 const FIELD_MANAGER = "pulumi-kubernetes";
 const LONGEST_CALL = 30 * SECOND;
 
-/** A failed call. `status` is absent when the API server gave no answer. */
+/** A failed call. `status` is absent when the API server gave no answer. The message is one clause, fit to print. */
 export class ClusterError extends Error {
   constructor(
     readonly status: number | undefined,
     message: string,
   ) {
-    super(message);
+    super(printable(message.replace(/\s+/g, " ").trim()).replace(/\.$/, ""));
   }
 }
 
@@ -31,7 +33,7 @@ export function isNotFound(error: unknown): boolean {
   return error instanceof ClusterError && error.status === 404;
 }
 
-/** One Ingress or Gateway. Both methods reject with a `ClusterError`. */
+/** One Ingress or Gateway. A failed call rejects with a `ClusterError`. */
 export interface ClusterObject {
   read(): Promise<Frontend>;
   /** Fails with status 409 if the object has changed since it was read as `seen`. */
@@ -55,7 +57,7 @@ export async function openObject(kubeconfig: string, { kind, namespace, name }: 
   };
 }
 
-/** Rejects with a `ClusterError`. */
+/** A failed call rejects with a `ClusterError`. */
 export async function readService(kubeconfig: string, namespace: string, name: string): Promise<ServiceState> {
   const { kubernetes, configuration, fail } = await connect(kubeconfig);
   return new kubernetes.CoreV1Api(configuration).readNamespacedService({ namespace, name }).catch(fail);
@@ -84,8 +86,10 @@ async function connect(kubeconfig: string): Promise<Connection> {
     ],
   });
   const fail = (error: unknown): never => {
-    if (!(error instanceof kubernetes.ApiException)) throw new ClusterError(undefined, causeOf(error));
-    throw new ClusterError(error.code, statusMessage(error.body) ?? `HTTP ${error.code}`);
+    if (error instanceof kubernetes.ApiException) {
+      throw new ClusterError(error.code, statusMessage(error.body) ?? `HTTP ${error.code}`);
+    }
+    throw unanswered(error);
   };
   return { kubernetes, configuration, fail };
 }
@@ -94,7 +98,7 @@ function load(config: Kubernetes.KubeConfig, kubeconfig: string): Kubernetes.Kub
   const given = kubeconfig.trim();
   try {
     if (/[\n{]/.test(given)) config.loadFromString(given);
-    else config.loadFromFile(given);
+    else config.loadFromFile(given.replace(/^~(?=\/)/, homedir));
   } catch {
     // The parser's message quotes the lines around a fault, and a failed read quotes the value: either may be a token.
     throw new UserError(
@@ -105,9 +109,13 @@ function load(config: Kubernetes.KubeConfig, kubeconfig: string): Kubernetes.Kub
   throw new UserError("kubeconfig selects no cluster. Set its current-context to the cluster that serves the site.");
 }
 
-/** `fetch` says only "fetch failed", and keeps the reason as its cause. */
-function causeOf(error: unknown): string {
-  return messageOf(error instanceof Error && error.cause ? error.cause : error).trim();
+function unanswered(error: unknown): Error {
+  // `fetch` says only "fetch failed", and keeps the reason as its cause.
+  if (error instanceof Error && error.cause) return new ClusterError(undefined, messageOf(error.cause));
+  if (!(error instanceof TypeError || error instanceof SyntaxError))
+    return new ClusterError(undefined, messageOf(error));
+  // These quote the header, the URL or the plugin's output that was refused, which may hold a credential.
+  return new UserError("kubeconfig has a malformed server or credential. Check that kubectl works with it.");
 }
 
 function statusMessage(body: unknown): string | undefined {

@@ -105,5 +105,5 @@ function explained(error: unknown, owner: GkeOwner): unknown {
     404: "Check that kubeconfig is for the cluster that serves the site.",
   };
   const wayOut = waysOut[error.status ?? 0] ?? "Check that kubectl works with the same kubeconfig, and try again.";
-  return new UserError(`Cannot edit ${describeOwner(owner)}: ${error.message.replace(/\.$/, "")}. ${wayOut}`);
+  return new UserError(`Cannot edit ${describeOwner(owner)}: ${error.message}. ${wayOut}`);
 }

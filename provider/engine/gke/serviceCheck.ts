@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../../errors";
-import { readService } from "../../gke/cluster";
+import { isNotFound, readService } from "../../gke/cluster";
 import { checkLookup, checkService, type ServiceLookup } from "../../gke/service";
 import type { Services } from "../../services";
-import { printable, quote } from "../../text";
+import { quote } from "../../text";
 import type { Handler } from "../handler";
 
 type LookedUp = Pick<ServiceLookup, "namespace" | "backends">;
@@ -26,12 +26,11 @@ async function lookUp(
 ): Promise<LookedUp> {
   if (!kubeconfig) return { namespace, backends };
   for (const name of new Set(backends.map(({ service }) => service))) {
-    const found = await readService(kubeconfig, namespace, name).catch((error: unknown) =>
-      reporter.warn(
-        `Service ${quote(`${namespace}/${name}`)} was not checked: ${printable(messageOf(error)).replace(/\.$/, "")}. ` +
-          `GKE sends no traffic through the ${kind} until it exists.`,
-      ),
-    );
+    const found = await readService(kubeconfig, namespace, name).catch((error: unknown) => {
+      const reason = messageOf(error).replace(/\.$/, "");
+      const effect = isNotFound(error) ? ` GKE sends no traffic through the ${kind} until it exists.` : "";
+      reporter.warn(`Service ${quote(`${namespace}/${name}`)} was not checked: ${reason}.${effect}`);
+    });
     const uses = backends.filter(({ service }) => service === name);
     if (found) uses.forEach(({ port, path }) => checkService(found, { kind, namespace, port, path }));
   }

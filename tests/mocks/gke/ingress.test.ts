@@ -141,6 +141,20 @@ describe("GkeIngress", () => {
     for (const { secrets } of holders) assert.deepEqual(secrets, ["kubeconfig"]);
   });
 
+  it("keeps a kubeconfig that is given as plain text secret in every child, as a Gateway does", async () => {
+    const args = { kubeconfig: "token: hush", address: "mine", dns: { zone: "example-com" } };
+    for (const program of [() => ingress(args), () => gateway(args), () => gateway({ ...args, validation: "dns" })]) {
+      const holders = (await declare(program)).resources.filter(({ inputs }) =>
+        JSON.stringify(inputs).includes("hush"),
+      );
+      assert.ok(holders.length > 0);
+      for (const { secrets, inputs } of holders) {
+        assert.deepEqual(secrets, ["kubeconfig"]);
+        assert.doesNotMatch(JSON.stringify({ ...inputs, kubeconfig: undefined }), /hush/);
+      }
+    }
+  });
+
   it("does not put the kubeconfig in the stack's outputs when a component is exported", async () => {
     const kubeconfig = "token: hush";
     const own = () => new GkeManagedCertificate("own", { domains: [SHOP], kubeconfig });
