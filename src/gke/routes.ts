@@ -2,6 +2,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import { UserError } from "../../provider/errors";
 import type { FrontendKind } from "../../provider/gke/owner";
 import { refuse, type Rule } from "../../provider/input/rules";
+import { quote } from "../../provider/text";
 import { assertPlain } from "../loadBalancer/parts";
 import { type Match, routesRuleWith } from "../loadBalancer/routes/check";
 import type { Matcher } from "../loadBalancer/routes/layout";
@@ -38,19 +39,19 @@ export const EVERY_HOST = "*";
 export function routesRule(kind: FrontendKind): Rule<unknown> {
   return (value, path) => {
     const routes = routesRuleWith(backendRule(kind))(value, path);
-    routes.forEach((route, index) => LIMITS[kind](route, `${path}[${index}]`));
+    routes.forEach((route, index) => LIMITS[kind](route, `${path}[${index}]`, routes));
     return routes;
   };
 }
 
-const LIMITS: Record<FrontendKind, (route: Match, path: string) => void> = {
+const LIMITS: Record<FrontendKind, (route: Match, path: string, all: readonly Match[]) => void> = {
   Ingress({ redirect, rewrite }, path) {
     if (!redirect && !rewrite) return;
     throw new UserError(
       `${path} has a ${redirect ? "redirect" : "rewrite"}, which an Ingress cannot do. Use GkeGateway.`,
     );
   },
-  Gateway({ host = [], path: paths = [], redirect, rewrite }, path) {
+  Gateway({ host = [], path: paths = [], redirect, rewrite }, path, all) {
     [host].flat().forEach((one) => assertPlain(one, `${path}.host`));
     [paths].flat().forEach((one) => assertPlain(one, `${path}.path`));
     if (typeof redirect?.status === "number" && ![301, 302].includes(redirect.status)) {
@@ -60,6 +61,13 @@ const LIMITS: Record<FrontendKind, (route: Match, path: string) => void> = {
     const exact = paths.find((one) => !one.endsWith("/*"));
     if (exact && (redirect?.prefix ?? rewrite?.prefix)) {
       refuse(`${path}.path`, exact, "is exact", 'A Gateway can replace only a prefix: pass one, such as "/api/*".');
+    }
+    const stem = !redirect?.host || host.includes(redirect.host) ? redirect?.path : undefined;
+    if (stem && paths.includes(`${stem}/*`) && !all.some((other) => other.path?.includes(stem))) {
+      throw new UserError(
+        `${path} redirects ${quote(`${stem}/*`)} to ${quote(stem)}, which on a Gateway it matches too, without end. ` +
+          `Add a route for ${quote(stem)}, or redirect elsewhere.`,
+      );
     }
   },
 };

@@ -124,6 +124,7 @@ describe("a preview of GkeIngress refuses", () => {
 });
 
 describe("a preview of GkeGateway refuses", () => {
+  const toStem = { path: "/docs/*", redirect: { path: "/docs" } };
   refuses(gateway, {
     ...eitherComponent,
     "a regional class": [{ gatewayClass: "gke-l7-rilb" }, /does not build the global/],
@@ -136,6 +137,21 @@ describe("a preview of GkeGateway refuses", () => {
     ],
     "a status that it lacks": [{ routes: [{ path: "/a", redirect: { path: "/b", status: 308 } }] }, /Pass 301 or 302/],
     "a new prefix for an exact path": [{ routes: [{ path: "/a", backend, rewrite: { prefix: "/" } }] }, /is exact/],
+    "a redirect from a prefix to its own stem, which the prefix matches there": [
+      { routes: [toStem] },
+      /routes\[0\] redirects "\/docs\/\*" to "\/docs".*without end/,
+    ],
+    "that redirect with its own host spelt out": [
+      { routes: [{ ...toStem, host: SHOP, redirect: { host: SHOP, path: "/docs" } }] },
+      /without end/,
+    ],
+  });
+
+  it("but takes that redirect to another host, or if the stem has a route", async () => {
+    const elsewhere = { ...toStem, redirect: { host: "example.org", path: "/docs" } };
+    for (const routes of [[elsewhere], [toStem, { path: "/docs", backend }]]) {
+      assert.equal((await declare(() => gateway({ routes }))).all("Gateway").length, 1);
+    }
   });
 });
 
