@@ -2,11 +2,15 @@ import type { Proxy } from "../google/types";
 
 export type FrontendKind = "Ingress" | "Gateway";
 
-/** The Ingress or Gateway that a proxy was built from. Its controller undoes any direct edit of the proxy. */
-export interface GkeOwner {
+/** The Ingress or Gateway that GKE built a part of a load balancer from. */
+export interface GkeSource {
   readonly kind: FrontendKind;
   readonly namespace: string;
   readonly name: string;
+}
+
+/** The source of a proxy. Its controller undoes any direct edit of the proxy. */
+export interface GkeOwner extends GkeSource {
   readonly proxy: Pick<Proxy, "name" | "certificates">;
 }
 
@@ -18,15 +22,20 @@ const SIGNATURES = [
   { kind: "Gateway", pattern: new RegExp(`^\\{.*"k8sResource":\\s*"/namespaces/${NAME}/gateways/${NAME}"`, "s") },
 ] as const;
 
-export function gkeOwnerOf(proxy: Proxy): GkeOwner | undefined {
+export function gkeSourceOf({ description = "" }: { description?: string }): GkeSource | undefined {
   for (const { kind, pattern } of SIGNATURES) {
-    const [, namespace, name] = pattern.exec(proxy.description) ?? [];
-    if (namespace && name) return { kind, namespace, name, proxy };
+    const [, namespace, name] = pattern.exec(description) ?? [];
+    if (namespace && name) return { kind, namespace, name };
   }
   return undefined;
 }
 
+export function gkeOwnerOf(proxy: Proxy): GkeOwner | undefined {
+  const source = gkeSourceOf(proxy);
+  return source && { ...source, proxy };
+}
+
 /** As in `Ingress shop/web`. A handover stores it. */
-export function describeOwner({ kind, namespace, name }: Omit<GkeOwner, "proxy">): string {
+export function describeOwner({ kind, namespace, name }: GkeSource): string {
   return `${kind} ${namespace}/${name}`;
 }

@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import { UserError } from "../errors";
+import type { GkeUse } from "../gke/address";
 import { parseLink } from "../google/links";
 import { duration } from "../input/durations";
 import { deriveName, projectId, resourceName } from "../input/names";
@@ -61,6 +62,8 @@ export interface ExistingAddressInputs {
   readonly reference: string;
   readonly ipVersion: IpVersion;
   readonly listeners: readonly { readonly name: string; readonly port: string }[];
+  /** In place of `listeners`, where GKE makes the forwarding rules. */
+  readonly gke?: GkeUse;
 }
 
 export function checkExistingAddress(args: Record<string, unknown>, project: string): ExistingAddressInputs {
@@ -69,6 +72,7 @@ export function checkExistingAddress(args: Record<string, unknown>, project: str
     reference: (value) => addressReference(ipVersion, project)(value, argumentFor(ipVersion)),
     ipVersion: () => ipVersion,
     listeners: listOf(objectOf({ name: text, port: text }), 2),
+    gke: optional(objectOf({ kind: oneOf("Ingress", "Gateway"), http: oneOf("redirect", "serve", "off") })),
   })(args, "");
 }
 

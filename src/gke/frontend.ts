@@ -114,8 +114,9 @@ export abstract class GkeFrontend extends pulumi.ComponentResource {
     const placement = new Placement(scope, kind, args);
     checkProjects(scope, args.certificates);
 
-    const ipv4 = declareAddress(scope, "IPV4", args.address);
-    const ipv6 = args.ipv6 || args.ipv6Address ? [declareAddress(scope, "IPV6", args.ipv6Address)] : [];
+    const use = { kind, http: args.http ?? "redirect" };
+    const ipv4 = declareAddress(scope, "IPV4", args.address, [], use);
+    const ipv6 = args.ipv6 || args.ipv6Address ? [declareAddress(scope, "IPV6", args.ipv6Address, [], use)] : [];
     const addresses = [ipv4, ...ipv6] as const;
     this.addresses = addresses.flatMap(({ reserved }) => reserved ?? []);
     this.sslPolicy = args.sslPolicy ? undefined : declareTlsPolicy(scope);

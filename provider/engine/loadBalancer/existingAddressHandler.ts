@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { checkFreeForGke } from "../../gke/address";
 import type { Google } from "../../google/types";
 import { hasUnknown } from "../../input/rules";
 import { assertPortsFree, findGlobalAddress, refersTo, usableAddress } from "../../loadBalancer/addresses";
@@ -20,8 +21,10 @@ export const existingAddressHandler: Handler<ExistingAddressInputs, AddressState
     const same = !hasUnknown(inputs.reference) && refersTo(inputs.reference, state) && inputs.project === state.project;
     return { changed: !isDeepStrictEqual(state.ports, portsOf(inputs)), replaces: same ? [] : ["reference"] };
   },
-  async create(inputs, { google }) {
+  async create(inputs, services) {
+    const { google } = services;
     const { name, address } = await usableAddress(google, inputs.reference, inputs.ipVersion);
+    if (inputs.gke) await checkFreeForGke({ name, address }, inputs.gke, services);
     return { id: address, state: await withPorts({ name, address, ports: [] }, inputs, google) };
   },
   update: ({ state }, inputs, { google }) => withPorts(state, inputs, google),

@@ -1,6 +1,7 @@
 import type * as gcp from "@pulumi/gcp";
 import * as pulumi from "@pulumi/pulumi";
 import { UserError } from "../../../provider/errors";
+import type { GkeUse } from "../../../provider/gke/address";
 import type { Rule } from "../../../provider/input/rules";
 import { type IpVersion, regionalFault } from "../../../provider/loadBalancer/addresses";
 import { addressReference, checkExistingAddress } from "../../../provider/loadBalancer/guardArgs";
@@ -35,6 +36,7 @@ interface ExistingAddressArgs {
   reference: pulumi.Input<string>;
   ipVersion: IpVersion;
   listeners: { name: pulumi.Input<string>; port: pulumi.Input<string> }[];
+  gke?: GkeUse;
 }
 
 /** Finds an address and checks that it can be used. It owns nothing, and its ID is the IP. */
@@ -58,12 +60,14 @@ export function addressRule(version: IpVersion): Rule<unknown> {
 /**
  * Reserves an address, or looks up the given one, which is never released.
  * @param ruleRoles The component's forwarding rules on it, whose ports must be free.
+ * @param gke In their place, where GKE makes the rules.
  */
 export function declareAddress(
   scope: Scope,
   version: IpVersion,
   given?: AddressReference,
   ruleRoles: readonly string[] = [],
+  gke?: GkeUse,
 ): Address {
   const [kind, role] = version === "IPV4" ? ["address", "address"] : ["ipv6Address", "address-ipv6"];
   if (!given) {
@@ -79,6 +83,7 @@ export function declareAddress(
         name: scope.argumentOf<string>(rule, "name"),
         port: scope.argumentOf<string>(rule, "portRange"),
       })),
+      gke,
     }),
   );
   return { version, ip: existing.id, name: existing.name };

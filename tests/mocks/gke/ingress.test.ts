@@ -113,6 +113,7 @@ describe("GkeIngress", () => {
     const mocks = await declare(() => ingress({ address: "mine", sslPolicy: "projects/p/global/sslPolicies/strict" }));
     assert.deepEqual([mocks.all("GlobalAddress"), mocks.all("SSLPolicy")], [[], []]);
     assert.equal(annotationsOf(mocks)["kubernetes.io/ingress.global-static-ip-name"], "mine");
+    assert.deepEqual(mocks.one("ExistingAddress").inputs.gke, { kind: "Ingress", http: "redirect" });
     assert.equal(mocks.one("FrontendConfig").inputs.spec.sslPolicy, "strict");
   });
 
