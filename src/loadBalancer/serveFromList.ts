@@ -35,9 +35,14 @@ export function serveFromList(
   const { dns, timeout, settleTime, certificates: given = [] } = args;
   const [ipv4, ipv6] = [records.filter(({ type }) => type === "A"), records.filter(({ type }) => type === "AAAA")];
 
-  const early = args.domains ? declareRecords(scope, "a", dns, ipv4) : [];
+  const onlyUploads = !args.domains && given.every(isUploaded);
+  // A live site that moves in on an uploaded certificate goes last, though a managed one will follow.
+  const movesIn = (record: DnsRecord): boolean => !!dns?.overwrite && given.some((one) => uploadCovers(one, record));
+
+  const recordsLead = !onlyUploads && !ipv4.some(movesIn);
+  const early = recordsLead ? declareRecords(scope, "a", dns, ipv4) : [];
   const certificates = declareCertificates(scope, { ...args, kubeconfig: holder.kubeconfig }, early);
-  const { sslCertificates } = declareHandover(scope, certificates, { ...holder, timeout, settleTime });
+  const { sslCertificates } = declareHandover(scope, certificates, { ...holder, timeout, settleTime }, early);
 
   function goLive(rules: readonly pulumi.Resource[]): Live {
     const shown = { timeout, settleTime, attachTime, dnsRecords: dns ? undefined : records };
@@ -47,12 +52,8 @@ export function serveFromList(
       );
     const uploads = waitFor(true, rules);
     const serving = [...rules, ...uploads];
-    // A live site that moves in on an uploaded certificate goes last, though a managed one will follow.
-    const moving = (record: DnsRecord): DnsRecord & { after?: pulumi.Resource[] } =>
-      dns?.overwrite && given.some((one) => uploadCovers(one, record)) ? { ...record, after: serving } : record;
-    const late = args.domains
-      ? []
-      : declareRecords(scope, "a", dns, ipv4.map(moving), given.every(isUploaded) ? serving : []);
+    const ordered = ipv4.map((record) => (movesIn(record) ? { ...record, after: serving } : record));
+    const late = recordsLead ? [] : declareRecords(scope, "a", dns, ordered, onlyUploads ? serving : []);
     const recordSets = [...early, ...late, ...declareRecords(scope, "aaaa", dns, ipv6, serving)];
     return { recordSets, waits: [...uploads, ...waitFor(false, [...rules, ...recordSets])] };
   }

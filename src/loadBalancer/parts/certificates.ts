@@ -53,16 +53,22 @@ export function declareCertificates(
   return [new ManagedCertificate(...scope.child("certificate", "certificate", own, { dependsOn: [...after] }))];
 }
 
-/** Its `sslCertificates` are what the proxy may list. */
+/**
+ * Its `sslCertificates` are what the proxy may list.
+ * @param after The A records, as it waits for a newcomer to be ACTIVE.
+ */
 export function declareHandover(
   scope: Scope,
   certificates: readonly ClassicCertificate[],
   args: Omit<CertificateHandoverArgs, "certificates">,
+  after: readonly pulumi.Resource[],
 ): CertificateHandover {
   const references = certificates.map((given) =>
     given instanceof ComputeCertificate || !pulumi.CustomResource.isInstance(given) ? given : given.id,
   );
-  return new CertificateHandover(...scope.child("handover", "handover", { ...args, certificates: references }));
+  return new CertificateHandover(
+    ...scope.child("handover", "handover", { ...args, certificates: references }, { dependsOn: [...after] }),
+  );
 }
 
 export interface WaitArgs extends Patience {

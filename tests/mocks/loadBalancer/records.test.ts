@@ -99,6 +99,12 @@ describe("a load balancer's DNS records", () => {
       assert.ok(!m.dependsOn(m.one("RecordSet"), m.one("ManagedCertificate")));
     });
 
+    it("A before the handover to a managed certificate that is given, whose wait a refused record makes futile", async () => {
+      const given = () => new ManagedCertificate("c", { domains: ["shop.example.com"] });
+      const m = await deploy(() => ({ dns, domains: undefined, certificates: [upload(), given()] }));
+      assert.ok(m.dependsOn(m.one("CertificateHandover"), m.one("RecordSet")));
+    });
+
     it("AAAA after its forwarding rules are served", async () => {
       const m = await deploy({ dns, ipv6: true });
       const record = m.one("RecordSet", "shop-shop.example.com-aaaa");
