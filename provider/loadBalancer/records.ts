@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../errors";
 import { apiPath } from "../google/links";
 import { unlessMissing } from "../google/errors";
@@ -105,8 +106,11 @@ export async function assertMayWrite(
       const atName = existing.get(claim.name) ?? [];
       assertNoAliasClash(claim, atName);
       const found = atName.find(({ type }) => type === claim.type);
-      const leftByUs = found?.rrdatas?.length === 1 && found.rrdatas[0] === former.get(placeOf(claim))?.value;
-      if (found && !leftByUs) taken.push(`${describe(found)} in the zone ${quote(zone)}`);
+      if (!found) continue;
+      const dropped = former.get(placeOf(claim));
+      const leftByUs = dropped && isDeepStrictEqual(found.rrdatas, [dropped.value]);
+      if (!leftByUs) taken.push(`${describe(found)} in the zone ${quote(zone)}`);
+      else if (dropped.key !== claim.key) throw stillToBeDeleted(claim);
     }
   }
   if (taken.length === 0 || overwrite) return;
@@ -114,6 +118,13 @@ export async function assertMayWrite(
     `Cloud DNS has records that this stack does not own: ${listed(taken, MOST_SHOWN)}. They were left as they are. ` +
       "Set dns.overwrite to take them over; a destroy then deletes them. If a site is live there, also set " +
       'validation: "dns", so that it moves only once its certificate is issued.',
+  );
+}
+
+function stillToBeDeleted({ type, name }: Claim): UserError {
+  return new UserError(
+    `The ${type} record of ${name} was dropped, but is still there, and Pulumi may yet delete it from under its new ` +
+      "resource. Leave the host out until an update succeeds, then add it. If you made the record yourself, delete it.",
   );
 }
 

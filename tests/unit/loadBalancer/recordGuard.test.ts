@@ -123,6 +123,15 @@ describe("the guard before DNS records", () => {
     await assert.rejects(claim("c.example.com", record("c.example.com", { key: "host-3" })), /among the hosts twice/);
   });
 
+  it("refuses to hand on a dropped record until its old resource has deleted it", async () => {
+    await claim("example.com", record("a.example.com", { key: "host-1" }));
+    await exists("a.example.com", "A", IP);
+    await claim("example.com");
+    await assert.rejects(claim("example.com", "a.example.com"), /a\.example\.com\. was dropped, but is still there/);
+    await world.sim.cloud.call("DELETE", "dns:managedZones/main/rrsets/a.example.com./A");
+    assert.equal(await claim("example.com", "a.example.com"), "update");
+  });
+
   it("does not take two unknown hosts for the same one", async () => {
     await claim("example.com");
     const records = ["host-1", "host-2"].map((key) => record(key, { name: UNKNOWN }));
