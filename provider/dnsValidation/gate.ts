@@ -6,7 +6,7 @@ import type { Proxy } from "../google/types";
 import type { Services } from "../services";
 import { listed, quote } from "../text";
 import { formatDuration, pause } from "../time";
-import { type Answer, answersOf, uncoveredIn } from "./coverage";
+import { type Answer, answersOf, hostsOfMap, type MapSnapshot, uncoveredIn } from "./coverage";
 import { assertCovers, awaitMapReady, hasMap, isReady, MOST_SHOWN, readMap, SWITCH_TIME } from "./maps";
 import { proxyReferenceTo } from "./references";
 import { describeSighting, LONGEST_PAUSE, sight, type Sighting } from "./sightings";
@@ -51,7 +51,8 @@ export async function openGate(passage: Passage, services: Services): Promise<vo
         "domains, or drop them in an update of their own before you move to a map.",
     );
   }
-  const answers = await awaitMapReady(map, [...listedNow, ...hosts], deadline, services);
+  const wanted = hosts.length > 0 ? hosts : await hostsTakenOver(snapshot, moving, services);
+  const answers = await awaitMapReady(map, [...listedNow, ...wanted], deadline, services);
   for (const proxy of moving) {
     if (!proxy.certificateMap && passage.writable.includes(proxy.name)) await attach(proxy, answers, passage, services);
   }
@@ -63,6 +64,22 @@ async function hostsListedBy(proxies: readonly Proxy[], { google }: Services): P
   if (names.size === 0) return [];
   const certificates = await google.compute.listCertificates();
   return certificates.filter((each) => names.has(each.name) && wasIssued(each)).flatMap(hostsOf);
+}
+
+/** The hosts that these proxies serve from another map and that `next` has too. A shared map has other sites' as well. */
+async function hostsTakenOver(next: MapSnapshot, proxies: readonly Proxy[], services: Services): Promise<string[]> {
+  const maps = await Promise.all(
+    proxies.flatMap(({ certificateMap }) => (certificateMap ? [readMap(certificateMap, services)] : [])),
+  );
+  const served = maps
+    .flatMap((current) => answersOf(current, [...hostsOfMap(current), ...hostsOfMap(next)]))
+    .filter((answer) => isReady(answer, services.clock.now()));
+  return answersOf(
+    next,
+    served.map(({ host }) => host),
+  )
+    .filter(({ certificates }) => certificates.length > 0)
+    .map(({ host }) => host);
 }
 
 /**

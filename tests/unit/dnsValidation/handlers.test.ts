@@ -163,6 +163,19 @@ describe("the waits and guards of DNS validation", function () {
       assert.equal(attachedMap(), undefined);
     });
 
+    it("holds a proxy on its map until the next one is issued for the hosts that they share, named or not", async () => {
+      await classicSite("example.com");
+      const current = await issued("current", ["example.com", "*.example.com"]);
+      const saved = await pass(await givenMap(world.sim, "first", { PRIMARY: current }));
+      const move = async (name, entries, hosts = []) =>
+        update("CertificateMapGate", saved, { ...args, hosts, map: await givenMap(world.sim, name, entries) });
+
+      const heir = { "a.example.com": await pending("heir", ["a.example.com"]) };
+      await assert.rejects(move("named", heir, ["a.example.com"]), /Timed out after 5s waiting for "heir"/);
+      await assert.rejects(move("unnamed", heir), /Timed out after 5s waiting for "heir"/);
+      await move("shared", { "example.com": current, "example.org": await pending("other", ["example.org"]) });
+    });
+
     it("takes the map off again when TLS fails with it", async () => {
       await classicSite("example.com");
       const map = await givenMap(world.sim, "m", { PRIMARY: await issued("c", ["example.com"]) });
