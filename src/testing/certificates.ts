@@ -38,8 +38,8 @@ export const certificates: Table = {
     const id = String(resource.inputs.certificate);
     const name = lastSegment(id);
     const known = resource.declared.find((other) => other.id === id) ?? gkeObjectBehind(resource.declared, name);
-    const domains = (known?.outputs.domains ?? []) as string[];
-    const isUploaded = known?.type.endsWith(":SelfManagedCertificate");
+    const { domains = [] } = (known?.outputs.managed ?? known?.outputs ?? {}) as { domains?: string[] };
+    const isUploaded = /:(SelfManaged|SSL)Certificate$/.test(known?.type ?? "");
     if (!isUploaded) assertActive(resource.fateOf(known?.name ?? name, name, ...domains), name, domains, resource);
     const { certificateId = numericId(id), expireTime = freshExpiry() } = known?.outputs ?? {};
     return { id: "wait", status: "ACTIVE", certificateId, expireTime };

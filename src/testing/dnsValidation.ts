@@ -22,6 +22,7 @@ function domainsIn({ managed }: Values): string[] {
 function lookUp(id: string, { declared, fateOf }: Mocked): { fate: CertificateFate; domains: string[] } {
   const known: Partial<DeclaredResource> = declared.find((other) => other.id === id) ?? {};
   const domains = domainsIn(known.inputs ?? {});
+  if (known.inputs?.selfManaged) return { fate: "active", domains };
   return { fate: fateOf(lastSegment(id), known.name ?? "", logicalNameOf(known.parent ?? ""), ...domains), domains };
 }
 

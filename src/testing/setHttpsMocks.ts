@@ -1,3 +1,4 @@
+import { domainToASCII } from "node:url";
 import * as pulumi from "@pulumi/pulumi";
 import { projectId } from "../../provider/input/names";
 import { flag, objectOf, oneOf, optional, type Rule, text } from "../../provider/input/rules";
@@ -81,6 +82,10 @@ export function setHttpsMocks(options: HttpsMocksOptions = {}, own: OwnMocks = {
 
 function chosenFate(chosen: HttpsMocksOptions["certificates"] = "active", keys: readonly string[]): CertificateFate {
   if (typeof chosen === "string") return chosen;
-  const found = Object.entries(chosen).filter(([key]) => keys.map(plainName).includes(plainName(key)));
+  const names = keys.map(plainName);
+  // A key may be a logical name, or a domain that the certificate has in punycode.
+  const matches = (key: string): boolean =>
+    [key, domainToASCII(key) || key].some((one) => names.includes(plainName(one)));
+  const found = Object.entries(chosen).filter(([key]) => matches(key));
   return (["failed", "stuck"] as const).find((worst) => found.some(([, each]) => each === worst)) ?? "active";
 }

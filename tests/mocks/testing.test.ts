@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as gcp from "@pulumi/gcp";
 import * as pulumi from "@pulumi/pulumi";
-import { ActiveCertificate, ManagedCertificate } from "../../src";
+import { ActiveCertificate, HttpsLoadBalancer, ManagedCertificate } from "../../src";
 import { setHttpsMocks } from "../../src/testing";
 import { declare, refusalOf } from "../support/mocks";
 
@@ -53,6 +53,28 @@ describe("setHttpsMocks", function () {
     assert.equal(mocks.one("ManagedCertificate", "shop").outputs.status, "PROVISIONING");
     assert.equal(mocks.one("ManagedCertificate", "blog").outputs.status, "ACTIVE");
     assert.deepEqual(mocks.all("Bucket"), []);
+  });
+
+  it("finds a stuck certificate by a domain in Unicode, and one of @pulumi/gcp by its domain", async () => {
+    const options = { preview: false, certificates: { "bücher.example.com": "stuck" } } as const;
+    const domains = ["xn--bcher-kva.example.com"];
+    const theirs = () => new gcp.compute.ManagedSslCertificate("theirs", { managed: { domains } });
+    for (const program of [() => shop({ domains }), () => new ActiveCertificate("a", { certificate: theirs() })]) {
+      assert.match(await refusalOf(program, options), /xn--bcher-kva.example.com: FAILED_NOT_VISIBLE/);
+    }
+  });
+
+  it("never lets an uploaded certificate be stuck", async () => {
+    const uploads = [
+      () => new gcp.compute.SSLCertificate("upload", { certificate: "chain", privateKey: "key" }),
+      () => new gcp.certificatemanager.Certificate("upload", { selfManaged: { pemCertificate: "chain" } }),
+    ];
+    for (const upload of uploads) {
+      const mocks = setHttpsMocks({ certificates: "stuck" });
+      const args = () => ({ certificates: [upload()] as never, backend: { bucket: "pages" } });
+      const site = await mocks.run(() => new HttpsLoadBalancer("shop", args()));
+      assert.equal(await mocks.valueOf(site.url), "https://203.0.113.10");
+    }
   });
 
   it("plays a failed certificate", async () => {
