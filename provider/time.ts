@@ -36,3 +36,8 @@ export function formatDuration(duration: number): string {
   if (minutes < 60) return `${minutes}m`;
   return `${Math.floor(minutes / 60)}h${minutes % 60 ? `${minutes % 60}m` : ""}`;
 }
+
+/** A day in UTC: "2030-01-31". */
+export function formatDate(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}

@@ -28,7 +28,7 @@ export interface Handover {
 }
 
 /** The wanted certificates that will take hosts over from one that the proxy is about to lose. */
-export function newcomersOn(
+function newcomersOn(
   proxy: Proxy,
   certificates: readonly Certificate[],
   { before, after }: Pick<Handover, "before" | "after">,

@@ -1,6 +1,7 @@
+import { describeProxy } from "../describeProxy";
 import { UserError } from "../errors";
 import { checkClusterAccess, editThroughCluster } from "../gke/edit";
-import { describeOwner, gkeOwnerOf } from "../gke/owner";
+import { gkeOwnerOf } from "../gke/owner";
 import type { Proxy } from "../google/types";
 import { MOST_CERTIFICATES_ON_A_PROXY } from "../input/certificateArgs";
 import type { Services } from "../services";
@@ -24,7 +25,7 @@ export class Holders {
       if (!owner) continue;
       if (!this.options.kubeconfig) {
         throw new UserError(
-          `The certificate is served by ${describeProxy(proxy)}. GKE undoes any direct edit of its proxy, so the new ` +
+          `The certificate is served by the proxy ${describeProxy(proxy)}. GKE undoes any direct edit of it, so the new ` +
             `certificate must go in through the ${owner.kind}. Pass kubeconfig to the certificate and run again.`,
         );
       }
@@ -60,11 +61,11 @@ export class Holders {
       if (!current || edit(current.certificates).length === current.certificates.length) return;
       if (clock.now() >= deadline) {
         throw new UserError(
-          `GKE did not update ${describeProxy(proxy)} within ${formatDuration(this.options.timeout)}. Check which ` +
+          `GKE did not update the proxy ${describeProxy(proxy)} within ${formatDuration(this.options.timeout)}. Check which ` +
             "certificates that object names, and its events, with `kubectl describe`.",
         );
       }
-      reporter.status(`waiting for GKE to update ${describeProxy(proxy)}`);
+      reporter.status(`waiting for GKE to update the proxy ${describeProxy(proxy)}`);
       await pause(clock, start, deadline);
     }
   }
@@ -80,17 +81,11 @@ export class Holders {
   }
 }
 
-export function describeProxy(proxy: Proxy): string {
-  const owner = gkeOwnerOf(proxy);
-  const name = `${proxy.collection}/${proxy.name}`;
-  return owner ? `${name} (GKE ${describeOwner(owner)})` : name;
-}
-
 /** Someone undoes our edits, so going on would leave the proxy without the certificate that we count on. */
 export function editsAreUndone(proxy: Proxy, name: string): UserError {
   const clue = proxy.description ? ` Its description is ${quote(proxy.description)}.` : "";
   return new UserError(
-    `Something else manages the certificates of ${describeProxy(proxy)} and keeps undoing the change to ${quote(name)}: ` +
+    `Something else manages the certificates of the proxy ${describeProxy(proxy)} and keeps undoing the change to ${quote(name)}: ` +
       `a controller such as Config Connector, or another stack.${clue} Its audit log (setSslCertificates) names the ` +
       "caller. Pause that tool, or make the change there.",
   );
@@ -99,7 +94,7 @@ export function editsAreUndone(proxy: Proxy, name: string): UserError {
 function assertRoom(proxy: Proxy, names: readonly string[]): void {
   if (names.length < MOST_CERTIFICATES_ON_A_PROXY) return;
   throw new UserError(
-    `${describeProxy(proxy)} lists ${names.length} certificates, which is Google's limit, and a change without a gap ` +
+    `The proxy ${describeProxy(proxy)} lists ${names.length} certificates, which is Google's limit, and a change without a gap ` +
       "needs one spare place. Take one off, or move to a certificate map.",
   );
 }

@@ -1,3 +1,4 @@
+import { describeProxy } from "../describeProxy";
 import { UserError } from "../errors";
 import { gkeOwnerOf } from "../gke/owner";
 import { failedWith } from "../google/errors";
@@ -5,7 +6,7 @@ import type { Certificate } from "../google/types";
 import type { Services } from "../services";
 import { listed, quote } from "../text";
 import { holds } from "./family";
-import { describeProxy, Holders } from "./holders";
+import { Holders } from "./holders";
 import { wasIssued } from "./status";
 
 /**
@@ -24,20 +25,22 @@ export async function removeAll(members: readonly Certificate[], timeout: number
 
   const holders = new Holders(services, { timeout });
   const kept: string[] = [];
+  // The unissued go first, while an issued member still keeps their proxy from being left with none.
   for (const member of held.toSorted((a, b) => Number(wasIssued(a)) - Number(wasIssued(b)))) {
     const proxies = (await compute.listProxies()).filter((proxy) => holds(proxy, member));
     const needing = proxies.filter(
       (proxy) => !gkeOwnerOf(proxy) && (wasIssued(member) || proxy.certificates.length === 1),
     );
     if (needing.length > 0) {
-      kept.push(`${quote(member.name)} is still in use by ${listed(needing.map(describeProxy))}.`);
+      kept.push(
+        `${quote(member.name)} is still in use by ${listed(needing.map((proxy) => `the proxy ${describeProxy(proxy)}`))}.`,
+      );
       continue;
     }
+    const without = (names: readonly string[]): string[] => names.filter((name) => name !== member.name);
     for (const proxy of proxies) {
-      const rest = proxy.certificates.filter((name) => name !== member.name);
-      if (gkeOwnerOf(proxy))
-        await holders.awaitController(proxy, (names) => names.filter((name) => name !== member.name));
-      else await holders.detach(proxy, [member.name], rest);
+      if (gkeOwnerOf(proxy)) await holders.awaitController(proxy, without);
+      else await holders.detach(proxy, [member.name], without(proxy.certificates));
     }
     await compute.deleteCertificate(member.name);
   }

@@ -1,4 +1,5 @@
 import type { Certificate } from "../google/types";
+import { DAY } from "../time";
 
 type Status = Pick<Certificate, "status" | "expireTime">;
 
@@ -15,4 +16,9 @@ export function wasIssued(certificate: Status): boolean {
 /** The one status that Google does not retry, as Compute and Certificate Manager spell it. */
 export function hasFailedForGood({ status }: Status): boolean {
   return status === "PROVISIONING_FAILED_PERMANENTLY" || status === "FAILED";
+}
+
+/** How long before its expiry an upload is warned of: 30 days, or the last third of a shorter life. */
+export function uploadNotice(lifetime: number): number {
+  return Math.min(30 * DAY, lifetime / 3);
 }

@@ -1,6 +1,6 @@
+import { describeProxy } from "../describeProxy";
 import { withoutWildcard } from "../input/domains";
 import { listed } from "../text";
-import { describeProxy } from "./checks/fixes";
 import { type ChainLink, CODES, type Finding, isError } from "./finding";
 import { keyOfNeed, needsOf } from "./needs";
 import type { Snapshot } from "./snapshot";

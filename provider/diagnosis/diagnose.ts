@@ -26,36 +26,36 @@ const batches = new WeakMap<Google, (question: Question) => Promise<Examine>>();
 
 /** What holds a certificate up, or will fail its renewal. It never rejects. Concurrent calls share one snapshot. */
 export async function diagnose(certificate: Certificate, sources: Sources): Promise<Finding[]> {
-  const findings = await ask({ subject: fromCompute(certificate), sources });
+  const findings = await examineInBatch({ subject: fromCompute(certificate), sources });
   // An upload may wait unused for as long as its owner likes.
   return findings.filter(({ code }) => certificate.managed || code !== "UNUSED");
 }
 
 /** As `diagnose`, for a Certificate Manager certificate. */
 export function diagnoseManagerCertificate(certificate: ManagerCertificate, sources: Sources): Promise<Finding[]> {
-  return ask({ subject: fromManager(certificate), sources });
+  return examineInBatch({ subject: fromManager(certificate), sources });
 }
 
-async function ask(question: Question): Promise<Finding[]> {
+async function examineInBatch(question: Question): Promise<Finding[]> {
   const { subject, sources } = question;
   try {
-    const join = cached(batches, sources.google, () => batched(answer));
+    const join = cached(batches, sources.google, () => batched(examinerFor));
     return (await join(question))(subject);
   } catch (error) {
     return [notChecked(subject.name, messageOf(error))];
   }
 }
 
-async function answer(batch: Set<Question>): Promise<Examine> {
+async function examinerFor(batch: Set<Question>): Promise<Examine> {
   const questions = [...batch];
   const [{ sources }] = questions as [Question];
   const { google } = sources;
   const subjects = questions.map(({ subject }) => subject);
   const asksOf = (api: Subject["api"]): boolean => subjects.some((subject) => subject.api === api);
-  const [computed = [], managed = []] = await Promise.all([
+  const [inCompute = [], inManager = []] = await Promise.all([
     asksOf("compute") ? attempt(() => google.compute.listCertificates()) : [],
     asksOf("certificatemanager") ? attempt(certificateManager(google).listCertificates) : [],
   ]);
-  const all = [...computed.map(fromCompute), ...managed.map(fromManager)];
+  const all = [...inCompute.map(fromCompute), ...inManager.map(fromManager)];
   return examiner(await gather({ subjects, all }, sources, DNS_TIME));
 }

@@ -1,6 +1,7 @@
 import { promisify } from "node:util";
 import { runtime } from "@pulumi/pulumi";
 import * as messages from "@pulumi/pulumi/proto/engine_pb";
+import { cached } from "../collections";
 import { UserError } from "../errors";
 import type { Reporter } from "../services";
 import { printable } from "../text";
@@ -19,9 +20,7 @@ export class EngineLink {
   }
 
   reporterFor(urn: string): Reporter {
-    const reporter = this.reporters.get(urn) ?? this.newReporter(urn);
-    this.reporters.set(urn, reporter);
-    return reporter;
+    return cached(this.reporters, urn, () => this.newReporter(urn));
   }
 
   async flush(): Promise<void> {

@@ -1,3 +1,4 @@
+import { cached } from "../collections";
 import { connect } from "../google/connect";
 import type { Google } from "../google/types";
 import { handshake } from "../network/handshake";
@@ -12,7 +13,7 @@ export function processHost(): Host {
   const engine = new EngineLink(process.argv.findLast((argument) => /^[\w.]+:\d+$/.test(argument)) ?? "");
   const beforeWrite = (): Promise<void> => engine.assertAlive();
   const resolver = createResolver(process.env);
-  // Resources that share a connection share its tokens, its reads and its queue for each proxy.
+  // Resources that share a connection share its tokens and its reads.
   const connections = new Map<string, Google>();
 
   return {
@@ -21,10 +22,8 @@ export function processHost(): Host {
     flush: () => engine.flush(),
     servicesFor({ resourceUrn, project, google: settings }) {
       const key = JSON.stringify([project, settings]);
-      const google = connections.get(key) ?? connect(settings, project, { beforeWrite });
-      connections.set(key, google);
       return {
-        google,
+        google: cached(connections, key, () => connect(settings, project, { beforeWrite })),
         resolver,
         handshake,
         clock: systemClock,

@@ -97,9 +97,9 @@ export function certificateManager({ project, rest }: Google): CertificateManage
   return {
     async getCertificate(name) {
       const raw = await rest.get<RawCertificate>("certificatemanager", parent + apiPath`certificates/${name}`);
-      return raw && toCertificate(raw);
+      return raw && toManagerCertificate(raw);
     },
-    listCertificates: async () => (await list<RawCertificate>("certificates")).map(toCertificate),
+    listCertificates: async () => (await list<RawCertificate>("certificates")).map(toManagerCertificate),
     listAuthorizations: async () => (await list<RawAuthorization>("dnsAuthorizations")).map(toAuthorization),
     async listEntries(map) {
       const within = apiPath`certificateMaps/${lastSegment(map)}/`;
@@ -113,7 +113,7 @@ export function certificateManager({ project, rest }: Google): CertificateManage
   };
 }
 
-function toCertificate({ managed, ...raw }: RawCertificate): ManagerCertificate {
+function toManagerCertificate({ managed, ...raw }: RawCertificate): ManagerCertificate {
   return {
     name: lastSegment(raw.name),
     description: raw.description ?? "",

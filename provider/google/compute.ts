@@ -1,3 +1,5 @@
+import pLimit, { type LimitFunction } from "p-limit";
+import { cached } from "../collections";
 import type { Clock } from "../time";
 import { batched, sharedList } from "./batch";
 import { createComputeClients, type Service } from "./computeClients";
@@ -29,8 +31,8 @@ const PROXIES = {
   },
 } as const;
 
-/** The latest edit of each proxy. It is one for the process, as two identities may edit the same proxy. */
-const latestEdits = new Map<string, Promise<unknown>>();
+/** A queue for each proxy. They belong to the process, as two identities may edit the same proxy. */
+const editQueues = new Map<string, LimitFunction>();
 
 export function createCompute(session: Session, clock: Clock): Compute {
   const { project, retry, transport } = session;
@@ -111,7 +113,8 @@ export function createCompute(session: Session, clock: Clock): Compute {
 
     editProxyCertificates(proxy, edit) {
       const key = `${project}/${proxy.collection}/${proxy.name}`;
-      const edited = (latestEdits.get(key) ?? Promise.resolve()).then(async () => {
+      const inTurn = cached(editQueues, key, () => pLimit(1));
+      return inTurn(async () => {
         try {
           await write(() => planEdit(proxy, edit));
         } catch (error) {
@@ -119,11 +122,6 @@ export function createCompute(session: Session, clock: Clock): Compute {
           if (!failedWith(error, "notFound") || (await getProxy(proxy))) throw error;
         }
       });
-      latestEdits.set(
-        key,
-        edited.catch(() => undefined),
-      );
-      return edited;
     },
 
     setProxyCertificateMap: (targetHttpsProxy, certificateMap) =>

@@ -90,13 +90,13 @@ async function sourceClient({ source, scopes, universeDomain }: Identity, option
   const auth = new GoogleAuth({ scopes: [...scopes], projectId: "unused", clientOptions: options });
   switch (source.kind) {
     case "token": {
-      const token = await contentOf(source.pathOrContent);
+      const token = await readIfPath(source.pathOrContent);
       if (!/^[!-~]+$/.test(token))
         throw unusable(`${source.origin} is not an access token. Set it to the token alone.`);
       return new OAuth2Client({ ...options, credentials: { access_token: token } });
     }
     case "key": {
-      const content = await contentOf(source.pathOrContent);
+      const content = await readIfPath(source.pathOrContent);
       try {
         return quietly(() => auth.fromJSON(JSON.parse(content) as JWTInput, options));
       } catch {
@@ -126,7 +126,7 @@ async function sourceClient({ source, scopes, universeDomain }: Identity, option
 }
 
 /** The Google provider takes a file's path wherever it takes a token or a key. */
-async function contentOf(pathOrContent: string): Promise<string> {
+async function readIfPath(pathOrContent: string): Promise<string> {
   const given = pathOrContent.trim();
   const content = await readFile(given.replace(/^~(?=\/)/, homedir()), "utf8").catch(() => given);
   return content.trim();

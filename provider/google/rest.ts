@@ -30,7 +30,7 @@ export async function allPages<Item>(retry: Retry, read: (pageToken?: string) =>
   return items;
 }
 
-export function createRest({ transport, retry, beforeWrite }: Session): Rest {
+export function createRest({ transport, retry }: Session): Rest {
   const lists = new Map<string, () => Promise<unknown[]>>();
 
   async function readPage(api: Api, path: string, field: string, pageToken?: string): Promise<Page<unknown>> {
@@ -48,10 +48,5 @@ export function createRest({ transport, retry, beforeWrite }: Session): Rest {
       );
       return list() as Promise<Item[]>;
     },
-    write: <Reply>(api: Api, method: string, path: string, body?: object) =>
-      retry(async () => {
-        await beforeWrite();
-        return (await transport({ api, method, path, body: body && JSON.stringify(body) })) as Reply;
-      }),
   };
 }

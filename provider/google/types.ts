@@ -83,7 +83,7 @@ export interface Compute {
 export type Api = "compute" | "dns" | "certificatemanager";
 
 /**
- * Plain JSON calls, with the identity, retries and errors of `Compute`. A path starts at `projects/` and may end in a
+ * Plain JSON reads, with the identity, retries and errors of `Compute`. A path starts at `projects/` and may end in a
  * query. Build it with `apiPath`, which escapes what is put into it.
  */
 export interface Rest {
@@ -91,8 +91,6 @@ export interface Rest {
   get<Reply>(api: Api, path: string): Promise<Reply | undefined>;
   /** The entries under `field` on every page. Concurrent calls share their requests. */
   list<Item>(api: Api, path: string, field: string): Promise<Item[]>;
-  /** Resolves with the reply, and follows no operation. A lost reply makes it send the call again. */
-  write<Reply>(api: Api, method: "POST" | "PATCH" | "DELETE", path: string, body?: object): Promise<Reply>;
 }
 
 /** One project, reached as one identity. */

@@ -4,6 +4,6 @@ export function plainName(name: string): string {
 }
 
 /** A name and each of its parents, nearest first, without the root. */
-export function lineOf(name: string): string[] {
+export function withParents(name: string): string[] {
   return name.split(".").map((_, index, labels) => labels.slice(index).join("."));
 }

@@ -8,6 +8,7 @@ import ipaddr from "ipaddr.js";
 import http from "node:http";
 import https from "node:https";
 import { createRequire } from "node:module";
+import { cached } from "../collections";
 import { UserError } from "../errors";
 import { canonicalAddress } from "./addresses";
 
@@ -20,9 +21,7 @@ export function agentFor(url: URL): http.Agent {
   if (!proxy) return (url.protocol === "http:" ? http : https).globalAgent;
   // It brings in all of Node's fetch. A preview, which calls nothing, should not wait for that.
   const { HttpsProxyAgent } = createRequire(__filename)("https-proxy-agent") as typeof ProxyAgents;
-  const agent = agents.get(proxy.href) ?? new HttpsProxyAgent(proxy);
-  agents.set(proxy.href, agent);
-  return agent;
+  return cached(agents, proxy.href, () => new HttpsProxyAgent(proxy));
 }
 
 /** HTTPS_PROXY or HTTP_PROXY, unless NO_PROXY leaves `url` out. */
@@ -33,7 +32,7 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv = process.env): URL | 
   const exceptions = read("NO_PROXY")
     .toLowerCase()
     .split(/[\s,]+/);
-  if (!given || exceptions.some((exception) => covers(exception, url))) return undefined;
+  if (!given || exceptions.some((exception) => exempts(exception, url))) return undefined;
 
   const proxy = URL.parse(given.includes("://") ? given : `http://${given}`);
   if (proxy && /^https?:$/.test(proxy.protocol)) return proxy;
@@ -41,7 +40,7 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv = process.env): URL | 
   throw new UserError(`${variable} is not the URL of an HTTP proxy. Write it as "http://proxy.example.com:3128".`);
 }
 
-function covers(exception: string, url: URL): boolean {
+function exempts(exception: string, url: URL): boolean {
   if (exception === "*") return true;
   const host = url.hostname.replace(/^\[|\]$/g, "");
   if (ipaddr.isValidCIDR(exception)) {

@@ -1,7 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
+import { uploadNotice } from "../../provider/certificates/status";
 import { checkUploaded } from "../../provider/input/certificateArgs";
 import { certificateChain, hostsOfChain, parseChain } from "../../provider/input/pem";
-import { DAY } from "../../provider/time";
+import { formatDate } from "../../provider/time";
 import { cleaned } from "../plumbing/inputs";
 import { ComputeCertificate, type ComputeCertificateArgs } from "./computeCertificate";
 
@@ -16,7 +17,6 @@ export interface SelfManagedCertificateArgs extends ComputeCertificateArgs {
 }
 
 const KIND = "SelfManagedCertificate";
-const EXPIRY_NOTICE = 30 * DAY;
 
 /** A certificate that you upload, and renew by passing the new one. */
 export class SelfManagedCertificate extends ComputeCertificate {
@@ -37,12 +37,10 @@ export class SelfManagedCertificate extends ComputeCertificate {
   }
 }
 
-/** A short-lived certificate is not warned of until a third of its life is left. */
 export function expiryWarning(pem: string, now: number): string | undefined {
   const [leaf] = parseChain(pem);
   if (!leaf) return undefined;
-  const [start, end] = [Date.parse(leaf.validFrom), Date.parse(leaf.validTo)];
-  if (end - now > Math.min(EXPIRY_NOTICE, (end - start) / 3)) return undefined;
-  const day = new Date(end).toISOString().slice(0, 10);
-  return `certificate ${end < now ? "expired" : "expires"} on ${day}. Pass a renewed one: it takes over without a gap.`;
+  const [start, end] = [leaf.validFromDate.getTime(), leaf.validToDate.getTime()];
+  if (end - now > uploadNotice(end - start)) return undefined;
+  return `certificate ${end < now ? "expired" : "expires"} on ${formatDate(end)}. Pass a renewed one: it takes over without a gap.`;
 }

@@ -57,12 +57,10 @@ async function doctor(options: DoctorOptions, { env, stdout, stderr }: Terminal)
   else if (!options.watch) show(report);
 
   const findings = [...report.findings, ...report.certificates.flatMap((each) => each.findings)];
-  const late = options.watch ? report.certificates.map(({ subject }) => subject).filter(isPending) : [];
+  const watched = options.watch ? report.certificates.map(({ subject }) => subject) : [];
+  const late = watched.filter(isPending).map(({ name }) => name);
   if (late.length > 0) {
-    const names = `${listed(
-      late.map(({ name }) => name),
-      3,
-    )} ${late.length > 1 ? "are" : "is"}`;
+    const names = `${listed(late, 3)} ${late.length > 1 ? "are" : "is"}`;
     stderr.write(errorLine(`Stopped watching after ${formatDuration(options.timeout)}: ${names} not ACTIVE yet.`));
   }
   if (late.length > 0 || findings.some(options.strict ? isFault : isError)) return EXIT.problems;

@@ -3,6 +3,7 @@ import type { CertificateReport, Report } from "../../provider/diagnosis/audit";
 import type { Chain } from "../../provider/diagnosis/chain";
 import type { Finding } from "../../provider/diagnosis/finding";
 import { printable } from "../../provider/text";
+import { formatDate } from "../../provider/time";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 /** Makes text safe to print, and styles it. */
@@ -28,9 +29,7 @@ function certificateLines({ subject, chains, findings }: CertificateReport, pain
     subject.status,
     ...(subject.api === "certificatemanager" ? ["Certificate Manager"] : []),
     ...(subject.managed ? [] : ["uploaded"]),
-    ...(subject.expiresAt === undefined
-      ? []
-      : [`valid until ${new Date(subject.expiresAt).toISOString().slice(0, 10)}`]),
+    ...(subject.expiresAt === undefined ? [] : [`valid until ${formatDate(subject.expiresAt)}`]),
   ];
   const body = [
     ...chains.flatMap((chain) => chainLines(chain, paint)),

@@ -2,6 +2,7 @@
 
 import ipaddr from "ipaddr.js";
 import { isIPv6 } from "node:net";
+import { describeProxy } from "../../describeProxy";
 import { listed } from "../../text";
 import { type Finding, finding } from "../finding";
 import type { Need, Resolution, Snapshot } from "../snapshot";
@@ -9,7 +10,7 @@ import type { Subject } from "../subject";
 import { ignores } from "../topology";
 import { noPort443, overriddenByMap } from "./attachment";
 import { cdnOf } from "./cdn";
-import { attach, describeProxy } from "./fixes";
+import { attach } from "./fixes";
 
 const PRIVATE_RANGES = ["private", "uniqueLocal", "carrierGradeNat", "linkLocal", "loopback", "unspecified"];
 

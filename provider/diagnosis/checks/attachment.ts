@@ -1,5 +1,6 @@
 /** From the certificate to port 443: its proxies and their forwarding rules. */
 
+import { describeProxy } from "../../describeProxy";
 import { describeOwner, gkeOwnerOf } from "../../gke/owner";
 import { lastSegment } from "../../google/links";
 import type { ForwardingRule, Proxy } from "../../google/types";
@@ -8,7 +9,7 @@ import { command, type Finding, finding, notChecked } from "../finding";
 import type { Snapshot } from "../snapshot";
 import type { Subject } from "../subject";
 import { ignores } from "../topology";
-import { describeProxy, proxyKind, updateProxy } from "./fixes";
+import { proxyKind, updateProxy } from "./fixes";
 import { onNoProxy } from "./unattached";
 
 export function checkAttachment(subject: Subject, snapshot: Snapshot): Finding[] {

@@ -25,13 +25,8 @@ export function checkCaa(subject: Subject, snapshot: Snapshot): Finding[] {
   });
   // A hundred domains under one set of records have one cause.
   return [...groupBy(verdicts, ({ cause }) => cause).values()].flatMap(([first, ...rest]) => {
-    const others =
-      rest.length > 0
-        ? ` The same holds for ${listed(
-            rest.map(({ domain }) => domain),
-            3,
-          )}.`
-        : "";
+    const domains = rest.map(({ domain }) => domain);
+    const others = rest.length > 0 ? ` The same holds for ${listed(domains, 3)}.` : "";
     return first ? [{ ...first.found, message: first.found.message + printable(others) }] : [];
   });
 }
@@ -71,10 +66,8 @@ function judge(subject: Subject, domain: string, view: CaaView, issuers: string[
   const missing = issuers.filter((_, index) => permissions[index] !== "allowed");
   if (missing.length === 0) return undefined;
 
-  const seen = `The CAA records at ${at} (${listed(
-    rules.map(({ value }) => `${tag} "${value}"`),
-    4,
-  )})`;
+  const shown = rules.map(({ value }) => `${tag} "${value}"`);
+  const seen = `The CAA records at ${at} (${listed(shown, 4)})`;
   const fix = [`Beside them (at its target, if ${at} is an alias), add:`, ...add(missing)];
   if (refused || permissions.every((permission) => permission === "forbidden")) {
     const message = `${seen} do not let ${missing.join(" or ")} issue for ${domain}.`;

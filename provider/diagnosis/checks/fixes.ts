@@ -1,7 +1,7 @@
 /** The commands and records that more than one finding offers. */
 
 import { isIPv6 } from "node:net";
-import { describeOwner, gkeOwnerOf } from "../../gke/owner";
+import { gkeOwnerOf } from "../../gke/owner";
 import type { Proxy } from "../../google/types";
 import { command } from "../finding";
 import type { Need, ZoneView } from "../snapshot";
@@ -11,12 +11,6 @@ import { attachThrough } from "./gke";
 const TTL = "300";
 
 export const REISSUE = "With Pulumi, change the certificate's `reissue` and run `pulumi up`.";
-
-/** As in `web` or `k8s2-ts-1 (Ingress shop/web)`. */
-export function describeProxy(proxy: Proxy): string {
-  const owner = gkeOwnerOf(proxy);
-  return owner ? `${proxy.name} (${describeOwner(owner)})` : proxy.name;
-}
 
 /** gcloud's word for the kind of proxy. */
 export function proxyKind({ collection }: Proxy): string {

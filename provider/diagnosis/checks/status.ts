@@ -1,15 +1,14 @@
 /** What Google says of the certificate itself, and how long it has left. */
 
-import { hasFailedForGood } from "../../certificates/status";
+import { hasFailedForGood, uploadNotice } from "../../certificates/status";
 import { listed } from "../../text";
-import { DAY, formatDuration } from "../../time";
+import { DAY, formatDate, formatDuration } from "../../time";
 import { type Finding, finding } from "../finding";
 import type { Snapshot } from "../snapshot";
 import type { Subject } from "../subject";
 import { REISSUE, remove } from "./fixes";
 
 const SHORTEST_LIFETIME = 45 * DAY;
-const UPLOAD_NOTICE = 30 * DAY;
 const UPLOAD_LAST_CALL = 7 * DAY;
 const REPLACE = "attach a new certificate beside it, and delete this one once the new one serves";
 
@@ -36,7 +35,7 @@ export function checkStatus(subject: Subject, { now }: Snapshot): Finding[] {
   // Certificate Manager has no status for it: an issued certificate shows a failed attempt.
   const refused = subject.api === "certificatemanager" && subject.issued && failingDomains(subject).length > 0;
   if (status === "RENEWAL_FAILED" || refused) {
-    const until = expiresAt === undefined ? "" : ` The last issue is valid until ${dateOf(expiresAt)}.`;
+    const until = expiresAt === undefined ? "" : ` The last issue is valid until ${formatDate(expiresAt)}.`;
     const message = `Google could not renew ${name}.${until}${detailsOf(subject)}`;
     const fix = [`Mend the cause. If the status stays, ${REPLACE}.`, ...reissue(subject)];
     findings.push(finding("error", "RENEWAL_FAILED", { message, fix }));
@@ -52,16 +51,16 @@ function expiryOf(subject: Subject, now: number): Finding | undefined {
     ? [`Mend what stops the renewal, then ${REPLACE}.`, ...reissue(subject)]
     : ["Get a renewed certificate from its CA and upload that. With Pulumi, pass the new PEM and run `pulumi up`."];
   const left = expiresAt - now;
-  if (left <= 0) return finding("error", "EXPIRED", { message: `${name} expired on ${dateOf(expiresAt)}.`, fix });
+  if (left <= 0) return finding("error", "EXPIRED", { message: `${name} expired on ${formatDate(expiresAt)}.`, fix });
 
-  const when = `${name} expires on ${dateOf(expiresAt)}, in ${spanOf(left)}`;
+  const when = `${name} expires on ${formatDate(expiresAt)}, in ${spanOf(left)}`;
   if (managed) {
     // Google starts to renew with a third of the life left. By a sixth, it has been failing for a week or more.
     if (left > (lifetime ?? SHORTEST_LIFETIME) / 6) return undefined;
     return finding("error", "EXPIRES_SOON", { message: `${when}, and Google should have renewed it by now.`, fix });
   }
   const life = lifetime ?? Infinity;
-  if (left > Math.min(UPLOAD_NOTICE, life / 3)) return undefined;
+  if (left > uploadNotice(life)) return undefined;
   const urgent = left <= Math.min(UPLOAD_LAST_CALL, life / 6);
   const message = `${when}. Google does not renew an uploaded certificate.`;
   return finding(urgent ? "error" : "warning", "EXPIRES_SOON", { message, fix });
@@ -96,10 +95,6 @@ export function waiting(subject: Subject, { now }: Snapshot): Finding {
 
 function failingDomains({ domains, domainStatus }: Subject): string[] {
   return domains.filter((domain) => domainStatus[domain]?.startsWith("FAILED"));
-}
-
-function dateOf(time: number): string {
-  return new Date(time).toISOString().slice(0, 10);
 }
 
 function spanOf(duration: number): string {

@@ -2,7 +2,7 @@ import { cached, groupBy } from "../../collections";
 import { apiPath } from "../../google/links";
 import type { Google } from "../../google/types";
 import { canonicalAddress } from "../../network/addresses";
-import { lineOf, plainName } from "../../network/names";
+import { withParents, plainName } from "../../network/names";
 import type { Need, ZoneView } from "../snapshot";
 import { attempt } from "./attempt";
 import { LONGEST_CHAIN, type PublicDns, recordsOf } from "./publicDns";
@@ -37,7 +37,7 @@ export class CloudDns {
 
   async zonesOf(need: Need): Promise<ZoneView[]> {
     const zones = await (this.zones ??= this.readZones());
-    const candidates = lineOf(need.name).flatMap((name) => zones.get(name) ?? []);
+    const candidates = withParents(need.name).flatMap((name) => zones.get(name) ?? []);
     return (await Promise.all(candidates.map((zone) => this.view(zone, need)))).flatMap((view) => view ?? []);
   }
 
@@ -49,7 +49,7 @@ export class CloudDns {
     const types = (records.get(need.name) ?? []).map(({ type }) => type);
     const view = { name: zone.name, dnsName, nameServers, types, values: valuesIn(records, need), actualServers: [] };
 
-    for (const name of lineOf(need.name).filter(({ length }) => length >= dnsName.length)) {
+    for (const name of withParents(need.name).filter(({ length }) => length >= dnsName.length)) {
       // Asked for an alias's servers, a resolver gives its target's.
       if (recordsOf(await this.dns.lookUp(name, "CNAME")).length > 0) continue;
       const lookup = await this.dns.lookUp(name, "NS");

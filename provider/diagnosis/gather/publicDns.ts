@@ -1,5 +1,5 @@
 import { cached } from "../../collections";
-import { lineOf } from "../../network/names";
+import { withParents } from "../../network/names";
 import type { Lookup, RecordTypes, Resolver } from "../../network/types";
 import type { CaaView, Clues, DnsFailure, Need, Resolution } from "../snapshot";
 
@@ -33,7 +33,7 @@ export class PublicDns {
 
   /** RFC 8659, section 3. The resolver follows an alias at each step, and the climb goes on from the alias's own name. */
   async caaOf(domain: string): Promise<CaaView> {
-    for (const at of lineOf(domain)) {
+    for (const at of withParents(domain)) {
       const lookup = await this.lookUp(at, "CAA");
       if (lookup.kind !== "answered") return { at, records: [], failure: await this.failureAmong([lookup], at) };
       if (lookup.records.length > 0) return { at, records: lookup.records };
@@ -43,7 +43,7 @@ export class PublicDns {
 
   /** Finds the record of someone who typed the full name where their DNS host adds the zone's. */
   async doubledOf({ name, kind }: Need): Promise<Clues["doubled"]> {
-    for (const zone of lineOf(name).slice(0, -1).reverse()) {
+    for (const zone of withParents(name).slice(0, -1).reverse()) {
       const { values } = await this.resolve({ name: `${name}.${zone}`, kind });
       if (values.length === 0) continue;
       const wildcard = await this.resolve({ name: `no-such-name.${zone}`, kind });

@@ -16,7 +16,7 @@ import {
   type CertificateInputs,
   type CertificateState,
   DELETED,
-  identityOf,
+  specOf,
   observedOf,
   patienceOf,
   settingsOf,
@@ -43,7 +43,7 @@ export function certificateHandler(check: CertificateHandler["check"], deploymen
 
   return {
     check,
-    declared: (inputs) => deployment.wants(inputs.resourceUrn, identityOf(inputs).domains),
+    declared: (inputs) => deployment.wants(inputs.resourceUrn, specOf(inputs).domains),
     diff(state, inputs, reporter) {
       deployment.saw(inputs.resourceUrn, state);
       const forecast = forecastOf(state, inputs);

@@ -4,7 +4,7 @@ import { hasUnknown } from "../../input/rules";
 import { listed, quote } from "../../text";
 import { formatDuration, MINUTE } from "../../time";
 import type { Change, Envelope } from "../handler";
-import { type CertificateInputs, type CertificateState, DELETED, identityOf, patienceOf, settingsOf } from "./state";
+import { type CertificateInputs, type CertificateState, DELETED, specOf, patienceOf, settingsOf } from "./state";
 
 type State = CertificateState & Envelope;
 type Inputs = CertificateInputs & Envelope;
@@ -17,7 +17,7 @@ const LONGEST_ISSUANCE = 60 * MINUTE;
 export function reasonsToIssue(state: CertificateState, inputs: CertificateInputs): string[] {
   const unusable = hasFailedForGood(state) || state.status === DELETED;
   if (!("domains" in inputs)) {
-    const same = !hasUnknown(inputs.certificate) && identityOf(inputs).fingerprint === state.fingerprint;
+    const same = !hasUnknown(inputs.certificate) && specOf(inputs).fingerprint === state.fingerprint;
     return same && !unusable ? [] : ["certificate"];
   }
   return [
@@ -59,7 +59,7 @@ export function forecastOf(state: State, inputs: Inputs): string | undefined {
 
 function describeDomains(state: State, inputs: Inputs): string {
   if (hasUnknown("domains" in inputs ? inputs.domains : inputs.certificate)) return "";
-  const { domains } = identityOf(inputs);
+  const { domains } = specOf(inputs);
   const added = domains.filter((domain) => !state.domains.includes(domain));
   const dropped = state.domains.filter((domain) => !domains.includes(domain));
   const parts = [added.length > 0 && `Adds ${listed(added, 5)}.`, dropped.length > 0 && `Drops ${listed(dropped, 5)}.`];

@@ -1,4 +1,5 @@
 import pLimit, { type LimitFunction } from "p-limit";
+import { cached } from "../../collections";
 import type { Certificate, Google } from "../../google/types";
 import type { Envelope } from "../handler";
 import type { CertificateState } from "./state";
@@ -16,9 +17,7 @@ export class Deployment {
 
   /** A project's certificates at the first asking. One list serves every resource that has not changed. */
   certificatesIn(google: Google): Promise<Certificate[]> {
-    const list = this.lists.get(google) ?? google.compute.listCertificates();
-    this.lists.set(google, list);
-    return list;
+    return cached(this.lists, google, () => google.compute.listCertificates());
   }
 
   /** Records the hosts that the program wants a resource to cover. */
@@ -44,11 +43,13 @@ export class Deployment {
     if (this.hosts.has(resourceUrn)) this.live.set(resourceUrn, state);
   }
 
+  /** What a `create` replaces, as `diff` saw it. */
   predecessorOf({ resourceUrn, project }: Envelope): CertificateState | undefined {
     const state = this.live.get(resourceUrn);
     return state?.project === project ? state : undefined;
   }
 
+  /** The declared resource that has this lineage now. A delete that finds one is the end of a replacement. */
   heirOf({ lineage }: Pick<CertificateState, "lineage">): (CertificateState & Envelope) | undefined {
     return [...this.live.values()].find((state) => state.lineage === lineage);
   }
@@ -60,8 +61,6 @@ export class Deployment {
 
   /** Pulumi deletes a resource and its replaced predecessors at the same time, and they share one family. */
   inTurn<Result>({ lineage }: CertificateState, work: () => Promise<Result>): Promise<Result> {
-    const queue = this.queues.get(lineage) ?? pLimit(1);
-    this.queues.set(lineage, queue);
-    return queue(work);
+    return cached(this.queues, lineage, () => pLimit(1))(work);
   }
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { handOver } from "../../certificates/handover";
-import { messageOf, UserError } from "../../errors";
+import { UserError } from "../../errors";
 import { describeOwner, gkeOwnerOf } from "../../gke/owner";
 import { lastSegment } from "../../google/links";
 import type { Proxy } from "../../google/types";
@@ -35,16 +35,16 @@ export const handoverHandler: Handler<HandoverInputs, HandoverState> = {
     if (!listChanges(state, inputs)) return next;
 
     const attached = new Set(state.attached);
+    const lists = {
+      before: state.sslCertificates.map(lastSegment),
+      after: inputs.sslCertificates.map(lastSegment),
+      attached: [...attached],
+    };
     const isOurs = (proxy: Proxy): boolean => {
       const owner = gkeOwnerOf(proxy);
       if (inputs.proxy) return proxy.collection === "targetHttpsProxies" && proxies.includes(proxy.name);
       if (inputs.gkeOwner) return owner !== undefined && proxies.includes(describeOwner(owner));
       return owner !== undefined && lists.before.some((name) => proxy.certificates.includes(name));
-    };
-    const lists = {
-      before: state.sslCertificates.map(lastSegment),
-      after: inputs.sslCertificates.map(lastSegment),
-      attached: [...attached],
     };
     try {
       await handOver(
@@ -62,7 +62,7 @@ export const handoverHandler: Handler<HandoverInputs, HandoverState> = {
     } catch (error) {
       const advice =
         "The proxy keeps the certificates that serve now. Run `pulumi up` again to go on, or revert the program.";
-      const cause = error instanceof UserError ? new UserError(`${messageOf(error)}\n${advice}`) : error;
+      const cause = error instanceof UserError ? new UserError(`${error.message}\n${advice}`) : error;
       throw new PartialFailure(
         { id, state: { sslCertificates: state.sslCertificates, proxies, attached: [...attached] } },
         cause,

@@ -6,7 +6,7 @@ import { ownerHash, withMark } from "../../certificates/ownerMark";
 import { awaitReady } from "../../certificates/readiness";
 import { Rotation } from "../../certificates/rotation";
 import { assertNoHostIsInTransit, assertUploadIsCurrent } from "../../certificates/safeguards";
-import { messageOf, UserError } from "../../errors";
+import { UserError } from "../../errors";
 import { failedWith } from "../../google/errors";
 import { certificatePath } from "../../google/links";
 import type { Certificate } from "../../google/types";
@@ -20,7 +20,7 @@ import type { Deployment } from "./deployment";
 import {
   type CertificateInputs,
   type CertificateState,
-  identityOf,
+  specOf,
   observedOf,
   patienceOf,
   settingsOf,
@@ -41,14 +41,14 @@ export async function issue(
   deployment: Deployment,
   services: Services,
 ): Promise<Saved<CertificateState>> {
-  const identity = identityOf(inputs);
+  const spec = specOf(inputs);
   const name = updating ? before?.name : inputs.name;
   const replacing = before !== undefined && !updating && !deployment.isDeletePutOff(before);
-  const wanted = { ...wantedBy(identity), name, replacing };
+  const wanted = { ...wantedBy(spec), name, replacing };
   const certificates = await services.google.compute.listCertificates();
   const ownership = claim(certificates, before, {
     ...wanted,
-    hosts: identity.domains,
+    hosts: spec.domains,
     adopt: inputs.adopt,
     owners: [inputs.resourceUrn, ...(inputs.formerUrns ?? [])].map(ownerHash),
     isTaken: (lineage) => deployment.heirOf({ lineage }) !== undefined,
@@ -66,12 +66,12 @@ export async function issue(
   const safeguard = async (family: Family): Promise<void> => {
     if ("certificate" in inputs)
       assertUploadIsCurrent(inputs.certificate, wanted.content, family, services.clock.now());
-    const hosts = { kept: identity.domains, wantedElsewhere: deployment.wantedByOthers(inputs.resourceUrn) };
+    const hosts = { kept: spec.domains, wantedElsewhere: deployment.wantedByOthers(inputs.resourceUrn) };
     await assertNoHostIsInTransit(family, hosts, services.google.compute);
   };
   const save = (certificate: Certificate): Saved<CertificateState> => ({
     id: certificatePath(inputs.project, certificate.name),
-    state: { ...ownership, ...identity, ...settingsOf(inputs), ...observedOf(certificate, inputs.project) },
+    state: { ...ownership, ...spec, ...settingsOf(inputs), ...observedOf(certificate, inputs.project) },
   });
 
   const rotation = new Rotation(services, {
@@ -133,7 +133,7 @@ function explained(error: unknown, family: Family | undefined): unknown {
   if (!(error instanceof UserError)) return error;
   const serving = family?.members.find((member) => isServing(member, family));
   const lines = [
-    messageOf(error),
+    error.message,
     serving && failedWith(error, "quota") && "A change without a gap needs one spare SSL_CERTIFICATES slot.",
     serving && `The site is still served by ${quote(serving.name)}.`,
     "Run `pulumi up` again to go on, or revert the program to undo the change.",

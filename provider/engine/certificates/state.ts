@@ -44,16 +44,16 @@ export interface CertificateState extends Ownership, Settings, Observed {
 /** The status in state of a certificate that a half-done change has deleted. */
 export const DELETED = "DELETED";
 
-type Identity = Pick<CertificateState, "domains" | "fingerprint" | "reissue">;
+type Spec = Pick<CertificateState, "domains" | "fingerprint" | "reissue">;
 
 /** The inputs whose change needs a new certificate, in the form that state has them. */
-export function identityOf(inputs: CertificateInputs): Identity {
+export function specOf(inputs: CertificateInputs): Spec {
   return "domains" in inputs
     ? { domains: inputs.domains, reissue: inputs.reissue }
     : { domains: hostsOfChain(inputs.certificate), fingerprint: chainFingerprint(inputs.certificate) };
 }
 
-export function wantedBy({ domains, fingerprint, reissue }: Identity): { content: Content; reissue: string } {
+export function wantedBy({ domains, fingerprint, reissue }: Spec): { content: Content; reissue: string } {
   return { content: fingerprint ? { fingerprint } : { domains }, reissue: reissueHash(reissue) };
 }
 

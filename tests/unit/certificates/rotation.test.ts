@@ -117,7 +117,7 @@ describe("changing a certificate", () => {
       const others = Array.from({ length: 14 }, (_, n) => `other${n}`);
       for (const name of others) await cloud.insert({ name, domains: [`${name}.example.com`] });
       cloud.setProxy("full", [...others, "web"]);
-      await stops(/targetHttpsProxies\/full lists 15 certificates.*needs one spare place/);
+      await stops(/proxy full lists 15 certificates.*needs one spare place/);
       assert.deepEqual(writes, []);
     });
 
@@ -130,7 +130,7 @@ describe("changing a certificate", () => {
     it("when someone keeps taking the successor off", async () => {
       cloud.setProxy("managed", ["web"], { description: "Config Connector" });
       watchWrites(() => cloud.setProxy("managed", ["web"]));
-      await stops(/Something else manages the certificates of targetHttpsProxies\/managed.*"Config Connector"/);
+      await stops(/Something else manages the certificates of the proxy managed.*"Config Connector"/);
     });
 
     it("when TLS fails with the old certificate detached, by attaching it again", async () => {
@@ -232,7 +232,7 @@ describe("changing a certificate", () => {
 
   it("is not destroyed while a proxy outside the stack serves it", async () => {
     cloud.setProxy("outside", ["web"]);
-    await assert.rejects(stack.destroy(), /"web" is still in use by targetHttpsProxies\/outside/);
+    await assert.rejects(stack.destroy(), /"web" is still in use by the proxy outside/);
     assert.deepEqual(listOn("outside"), ["web"]);
   });
 });
