@@ -8,6 +8,7 @@ import { holds } from "./family";
 import { editsAreUndone, Holders } from "./holders";
 import { readMark } from "./ownerMark";
 import { missingCertificate } from "./readiness";
+import { assertValidNow } from "./safeguards";
 import { wasIssued } from "./status";
 import { Wait } from "./waiting";
 
@@ -25,6 +26,73 @@ export interface Handover {
   readonly settled: Set<string>;
   /** Called before a certificate is attached. */
   readonly onAttach: (name: string) => void;
+}
+
+/** A certificate that has to settle on a proxy. */
+interface Arrival {
+  readonly proxy: Proxy;
+  readonly newcomer: Certificate;
+}
+
+const keyOf = ({ proxy, newcomer }: Arrival): string => `${newcomer.certificateId} on ${proxy.name}`;
+
+/** Resolves once each proxy can list `after` alone without a host losing TLS. These are steps 2 and 3 of a rotation. */
+export async function handOver(handover: Handover, services: Services): Promise<void> {
+  const { google, clock, reporter } = services;
+  const { before, after, attached, settled } = handover;
+  const proxies = (await google.compute.listProxies()).filter(
+    (proxy) => handover.isOurs(proxy) && !proxy.certificateMap,
+  );
+  if (proxies.every((proxy) => proxy.certificates.every((name) => after.includes(name)))) return;
+
+  const certificates = await google.compute.listCertificates();
+  const absent = after.find((name) => !certificates.some((certificate) => certificate.name === name));
+  if (absent) throw missingCertificate(absent, services);
+  const arrivals = proxies
+    .flatMap((proxy) => newcomersOn(proxy, certificates, handover).map((newcomer) => ({ proxy, newcomer })))
+    .filter((arrival) => !settled.has(keyOf(arrival)));
+  for (const { name, managed, pem = "" } of arrivals.map(({ newcomer }) => newcomer)) {
+    if (!managed) assertValidNow(`The certificate ${quote(name)}`, pem, "the one that serves", clock.now());
+  }
+
+  const holders = new Holders(services, handover);
+  const strays = attached.filter((name) => !after.includes(name));
+  // An abandoned newcomer that was never issued would hold up the next one.
+  const unissued = strays.filter((name) => certificates.some((stray) => stray.name === name && !wasIssued(stray)));
+  for (const proxy of proxies) await holders.detach(proxy, unissued, before);
+
+  // Every proxy comes before any wait: Google validates a domain at each load balancer that it leads to.
+  for (const { proxy, newcomer } of arrivals.filter((arrival) => !holds(arrival.proxy, arrival.newcomer))) {
+    const staying = proxy.certificates.filter((name) => !unissued.includes(name));
+    await holders.assertCanAttach([{ ...proxy, certificates: staying }]);
+    handover.onAttach(newcomer.name);
+    reporter.status(`attaching ${quote(newcomer.name)} beside the certificates that serve now`);
+    await holders.attach(proxy, [newcomer.name], proxy.certificates);
+  }
+  if (arrivals.length > 0) await settle(arrivals, handover, services);
+  for (const proxy of proxies) await holders.detach(proxy, strays, after);
+}
+
+async function settle(
+  arrivals: readonly Arrival[],
+  { timeout, settleTime, settled }: Handover,
+  services: Services,
+): Promise<void> {
+  const { google, clock, reporter } = services;
+  const newcomers = [...new Set(arrivals.map(({ newcomer }) => newcomer))];
+  for (const newcomer of newcomers) {
+    const active = await new Wait(services, { timeout, label: `${quote(newcomer.name)} is ` }).poll(newcomer);
+    if (!active) throw new UserError(`The certificate ${quote(newcomer.name)} was deleted during the wait.`);
+  }
+  const names = newcomers.map(({ name }) => quote(name));
+  reporter.status(`${listed(names)} is ACTIVE; allowing ${formatDuration(settleTime)} to be served`);
+  await clock.sleep(settleTime);
+
+  for (const { proxy, newcomer } of arrivals) {
+    const current = await google.compute.getProxy(proxy);
+    if (current && !holds(current, newcomer)) throw editsAreUndone(proxy, newcomer.name);
+  }
+  for (const arrival of arrivals) settled.add(keyOf(arrival));
 }
 
 /** The wanted certificates that will take hosts over from one that the proxy is about to lose. */
@@ -49,49 +117,4 @@ function newcomersOn(
         return !succeeded && sharedHosts(hostsOf(wanted), hostsOf(old)).length > 0;
       }),
   );
-}
-
-/** Resolves once a proxy can list `after` alone without a host losing TLS. These are steps 2 and 3 of a rotation. */
-export async function handOver(handover: Handover, services: Services): Promise<void> {
-  const { google, clock, reporter } = services;
-  const { after, attached, timeout, settleTime } = handover;
-  const holders = new Holders(services, handover);
-  const proxies = (await google.compute.listProxies()).filter(
-    (proxy) => handover.isOurs(proxy) && !proxy.certificateMap,
-  );
-  if (proxies.every((proxy) => proxy.certificates.every((name) => after.includes(name)))) return;
-
-  const certificates = await google.compute.listCertificates();
-  const absent = after.find((name) => !certificates.some((certificate) => certificate.name === name));
-  if (absent) throw missingCertificate(absent, services);
-
-  for (const proxy of proxies) {
-    const place = ({ certificateId }: Certificate): string => `${certificateId} on ${proxy.name}`;
-    const newcomers = newcomersOn(proxy, certificates, handover).filter((one) => !handover.settled.has(place(one)));
-    const strays = attached.filter((name) => !after.includes(name));
-    const names = newcomers.map(({ name }) => name);
-    // An abandoned newcomer that was never issued would hold up the next one.
-    const unissued = strays.filter((name) => certificates.some((stray) => stray.name === name && !wasIssued(stray)));
-    await holders.detach(proxy, unissued, handover.before);
-
-    for (const name of names.filter((newcomer) => !holds(proxy, { name: newcomer }))) {
-      await holders.assertCanAttach([proxy]);
-      handover.onAttach(name);
-      reporter.status(`attaching ${quote(name)} beside the certificates that serve now`);
-      await holders.attach(proxy, [name], proxy.certificates);
-    }
-    for (const newcomer of newcomers) {
-      const active = await new Wait(services, { timeout, label: `${quote(newcomer.name)} is ` }).poll(newcomer);
-      if (!active) throw new UserError(`The certificate ${quote(newcomer.name)} was deleted during the wait.`);
-    }
-    if (newcomers.length > 0) {
-      reporter.status(`${listed(names.map(quote))} is ACTIVE; allowing ${formatDuration(settleTime)} to be served`);
-      await clock.sleep(settleTime);
-      const current = await google.compute.getProxy(proxy);
-      const lost = current && names.find((name) => !holds(current, { name }));
-      if (lost) throw editsAreUndone(proxy, lost);
-      newcomers.forEach((one) => handover.settled.add(place(one)));
-    }
-    await holders.detach(proxy, strays, after);
-  }
 }

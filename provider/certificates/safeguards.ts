@@ -33,13 +33,18 @@ export async function assertNoHostIsInTransit(
   );
 }
 
-/** Google picks a certificate without looking at its dates, and so does the handshake of step 4. */
+/** Refuses an upload that would take over from a member that serves, unless it is valid now. */
 export function assertUploadIsCurrent(pem: string, content: Content, family: Family, now: number): void {
-  const [leaf] = parseChain(pem);
   const serving = family.members.find((member) => isServing(member, family) && !hasContent(member, content));
-  if (!leaf || !serving || (leaf.validFromDate.getTime() <= now && now < leaf.validToDate.getTime())) return;
+  if (serving) assertValidNow("certificate", pem, quote(serving.name), now);
+}
+
+/** Google picks a certificate without looking at its dates, and so does the handshake of step 4. */
+export function assertValidNow(what: string, pem: string, predecessor: string, now: number): void {
+  const [leaf] = parseChain(pem);
+  if (!leaf || (leaf.validFromDate.getTime() <= now && now < leaf.validToDate.getTime())) return;
   throw new UserError(
-    `certificate is valid from ${leaf.validFromDate.toISOString()} to ${leaf.validToDate.toISOString()}, so browsers ` +
-      `would refuse it in place of ${quote(serving.name)}. Pass one that is valid now.`,
+    `${what} is valid from ${leaf.validFromDate.toISOString()} to ${leaf.validToDate.toISOString()}, so browsers ` +
+      `would refuse it in place of ${predecessor}. Pass one that is valid now.`,
   );
 }

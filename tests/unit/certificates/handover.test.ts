@@ -1,0 +1,65 @@
+import assert from "node:assert/strict";
+import { handOver } from "../../../provider/certificates/handover";
+import { HOUR, MINUTE } from "../../../provider/time";
+import { ModelCloud } from "../../support/model/cloud";
+import { makeCertificate } from "../../support/pem";
+
+const A = ["a.example.com"];
+
+describe("handing over from one certificate resource to another", () => {
+  let cloud;
+  const listOn = (proxy) => cloud.proxies.get(proxy).certificates;
+  const swap = (more = {}) =>
+    handOver(
+      {
+        ...{ before: ["old"], after: ["new"], attached: [], timeout: HOUR, settleTime: 30 * MINUTE },
+        ...{ isOurs: () => true, settled: new Set(), onAttach() {}, ...more },
+      },
+      cloud.services({ status() {}, info() {}, warn() {} }),
+    );
+
+  beforeEach(async () => {
+    cloud = new ModelCloud();
+    await cloud.insert({ name: "old", domains: A });
+    cloud.setProxy("ipv4", ["old"]);
+    cloud.advance(HOUR);
+  });
+
+  it("attaches to every proxy before it waits, and settles once for all", async () => {
+    cloud.setProxy("ipv6", ["old"]);
+    await cloud.insert({ name: "new", domains: A });
+    // Google validates only once each load balancer that the domain leads to holds the certificate.
+    cloud.invisible.add(A[0]);
+    cloud.beforeRead = () => cloud.holdersOf("new").length === 2 && cloud.invisible.clear();
+    await swap();
+    assert.deepEqual([...listOn("ipv4"), ...listOn("ipv6")], ["old", "new", "old", "new"]);
+    const waited = cloud.now - cloud.certificates.get("new").activeAt;
+    assert.ok(waited >= 30 * MINUTE && waited < 31 * MINUTE, `${waited} ms`);
+  });
+
+  for (const [state, days] of [
+    ["has expired", -1],
+    ["is not valid yet", 100],
+  ]) {
+    it(`refuses an upload that ${state}, with the proxy untouched`, async () => {
+      await cloud.insert({ name: "new", pem: (await makeCertificate(A, { days })).certificate });
+      await assert.rejects(swap(), /The certificate "new" is valid from .* Pass one that is valid now/);
+      assert.deepEqual(listOn("ipv4"), ["old"]);
+    });
+  }
+
+  it("takes an upload that is valid now", async () => {
+    await cloud.insert({ name: "new", pem: (await makeCertificate(A)).certificate });
+    await swap();
+    assert.deepEqual(listOn("ipv4"), ["old", "new"]);
+  });
+
+  it("gives the newcomer the last place on a proxy, which an abandoned one had", async () => {
+    const others = Array.from({ length: 13 }, (_, n) => `other${n}`);
+    for (const name of others) await cloud.insert({ name, domains: [`${name}.example.com`] });
+    for (const name of ["typo", "new"]) await cloud.insert({ name, domains: A });
+    cloud.setProxy("ipv4", ["old", "typo", ...others]);
+    await swap({ before: ["old", ...others], after: ["new", ...others], attached: ["typo"] });
+    assert.deepEqual(listOn("ipv4"), ["old", "new", ...others]);
+  });
+});
