@@ -88,7 +88,8 @@ export function errorFrom(refusal: Refusal, { service, project }: CallContext): 
     return error("unknownProject", `Check that "${project}" is the project's ID, and that it has not been deleted.`);
   }
   if (httpStatus === 404 || because("resourceNotFound")) return error("notFound");
-  if (because("billingDisabled")) return error("forbidden", "Link a billing account to the project.");
+  if (because("billingDisabled", "inactiveBillingState"))
+    return error("forbidden", "Link a billing account to the project.");
   if (because("accessNotConfigured", "serviceDisabled")) {
     const enable = `gcloud services enable ${service} --project ${refusal.consumer ?? project}`;
     return error("disabled", `The API is disabled. Enable it: ${enable}`);

@@ -1,7 +1,8 @@
 import { cached } from "../collections";
+import { quote } from "../text";
 import { sharedList } from "./batch";
 import { unlessMissing } from "./errors";
-import type { Retry } from "./retry";
+import { PassingFailure, type Retry } from "./retry";
 import type { Transport } from "./transport";
 import type { Api, Rest } from "./types";
 
@@ -36,6 +37,10 @@ export function createRest({ transport, retry }: Session): Rest {
   async function readPage(api: Api, path: string, field: string, pageToken?: string): Promise<Page<unknown>> {
     const query = pageToken ? `${path.includes("?") ? "&" : "?"}pageToken=${encodeURIComponent(pageToken)}` : "";
     const reply = (await transport({ api, method: "GET", path: path + query })) as Record<string, unknown>;
+    // A page with this field is only part of the truth, and what it leaves out would pass for deleted.
+    if (Array.isArray(reply.unreachable) && reply.unreachable.length > 0) {
+      throw new PassingFailure(`Google could not list all ${field}: ${quote(reply.unreachable)} did not answer.`);
+    }
     return { items: reply[field], nextPageToken: reply.nextPageToken } as Page<unknown>;
   }
 

@@ -71,7 +71,7 @@ export function createTransport(settings: GoogleSettings, project: string, env: 
     }
     const { status, data, ok } = reply;
     if (status === 401) throw refusedToken(identity.source);
-    if (ok && (typeof data === "object" || data === "")) return data || {};
+    if (ok && typeof data === "object" && data !== null) return data;
 
     const refusal = refusalIn(status, data);
     const about = /^projects\/([^/?]+)/.exec(call.path)?.[1];
@@ -81,7 +81,7 @@ export function createTransport(settings: GoogleSettings, project: string, env: 
       const message = token.length < SHORTEST_TOKEN ? refusal.message : refusal.message.replaceAll(token, "[token]");
       throw errorFrom({ ...refusal, message }, { service, project: about ? decodeURIComponent(about) : project });
     }
-    // A 404 from something that is not Google must never pass for a deleted resource.
+    // From something that is not Google, a 404 or an empty reply must never pass for a deleted resource.
     const { origin, pathname } = new URL(endpointOf(call.api, settings, env));
     const message = `${origin}${pathname} answered ${status}, and not as Google's API does. Check the endpoint and HTTPS_PROXY.`;
     throw isPassingStatus(status) ? new PassingFailure(message) : new GoogleError("other", message);

@@ -162,6 +162,21 @@ describe("the Compute client", function () {
     }
   });
 
+  it("does not take an empty or partial reply for a list with nothing in it", async () => {
+    const replies = ["", '{"unreachable":["global"]}', '{"certificates":[{"name":"web"}]}'];
+    const server = http.createServer((_request, response) => response.end(replies.shift()));
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    try {
+      const endpoint = `http://127.0.0.1:${server.address().port}/v1`;
+      const google = client({ computeCustomEndpoint: endpoint, certificateManagerCustomEndpoint: endpoint });
+      await refusal(google.compute.listCertificates(), "other", /answered 200, and not as Google's API does/);
+      const listed = await google.rest.list("certificatemanager", "projects/shop/certificates", "certificates");
+      assert.deepEqual(listed, [{ name: "web" }]);
+    } finally {
+      server.close().closeAllConnections();
+    }
+  });
+
   it("names a missing permission and a role that has it", async () => {
     sim.identity.deny(CREATE);
     await refusal(

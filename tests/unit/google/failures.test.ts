@@ -48,6 +48,11 @@ describe("Google's errors", () => {
     assert.match(read(403, "vpcServiceControls").message, /service perimeter/);
   });
 
+  it("sends someone to billing however the API words it", () => {
+    for (const reason of ["BILLING_DISABLED", "inactiveBillingState"])
+      assert.match(read(403, reason).message, /Link a billing account/);
+  });
+
   it("cuts out a key that Google quotes, and spells out control characters", () => {
     const key = ["-----BEGIN", "PRIVATE KEY-----\nc2VjcmV0\n"].join(" ");
     const { message } = read(400, "invalid", `Invalid value for field 'privateKey': '${key}'. \u001b[2J`);
