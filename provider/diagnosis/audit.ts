@@ -1,25 +1,13 @@
 /** Diagnosis for a whole project, or for named certificates in it. */
 
-import { messageOf, UserError } from "../errors";
-import { certificateManager } from "../google/certificateManager";
-import { failedWith } from "../google/errors";
-import type { Google } from "../google/types";
-import { listed, quote } from "../text";
 import { type Chain, chainsOf } from "./chain";
 import { examiner } from "./checks";
 import { checkQuota } from "./checks/quota";
 import { type Finding, notChecked } from "./finding";
 import { gather, type Sources } from "./gather";
 import { attempt } from "./gather/attempt";
-import { fromCompute, fromManager, type Subject } from "./subject";
-
-/** The certificates of a project, and those among them that were asked about. */
-export interface Inventory {
-  readonly all: readonly Subject[];
-  readonly subjects: readonly Subject[];
-  /** Why Certificate Manager's certificates could not be listed, when all were asked about. */
-  readonly unlisted?: { readonly reason: string; readonly disabled: boolean };
-}
+import type { Inventory } from "./inventory";
+import type { Subject } from "./subject";
 
 export interface CertificateReport {
   readonly subject: Subject;
@@ -34,30 +22,6 @@ export interface Report {
   readonly findings: readonly Finding[];
   /** False if something that bears on a verdict could not be read. */
   readonly complete: boolean;
-}
-
-/** It rejects when there is nothing to look at: Compute does not answer, or a name is not there. */
-export async function takeInventory(names: readonly string[], google: Google): Promise<Inventory> {
-  const all = (await google.compute.listCertificates()).map(fromCompute);
-  let unlisted: Inventory["unlisted"];
-  try {
-    all.push(...(await certificateManager(google).listCertificates()).map(fromManager));
-  } catch (error) {
-    unlisted = { reason: messageOf(error), disabled: failedWith(error, "disabled") };
-  }
-
-  const wanted = new Set(names);
-  const present = new Set(all.map(({ name }) => name));
-  const missing = [...wanted].filter((name) => !present.has(name));
-  if (missing.length > 0) {
-    throw new UserError(
-      `Project ${quote(google.project)} has no global certificate named ${listed(missing.map(quote), 5)}. ` +
-        (unlisted?.disabled === false ? unlisted.reason : "Run doctor with no name to list them all."),
-    );
-  }
-  return wanted.size > 0
-    ? { all, subjects: all.filter(({ name }) => wanted.has(name)) }
-    : { all, subjects: all, unlisted };
 }
 
 export async function audit(inventory: Inventory, sources: Sources, kubeconfig?: string): Promise<Report> {

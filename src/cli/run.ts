@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
-import { audit, type Report, takeInventory } from "../../provider/diagnosis/audit";
+import { audit, type Report } from "../../provider/diagnosis/audit";
 import { isError, isFault } from "../../provider/diagnosis/finding";
+import { takeInventory } from "../../provider/diagnosis/inventory";
 import { isPending } from "../../provider/diagnosis/subject";
 import { messageOf } from "../../provider/errors";
 import { connect } from "../../provider/google/connect";

@@ -1,5 +1,6 @@
-import { audit, type Inventory, type Report, takeInventory } from "../../provider/diagnosis/audit";
+import { audit, type Report } from "../../provider/diagnosis/audit";
 import type { Sources } from "../../provider/diagnosis/gather";
+import { type Inventory, takeInventory } from "../../provider/diagnosis/inventory";
 import { isPending } from "../../provider/diagnosis/subject";
 import { failedWith } from "../../provider/google/errors";
 import { MINUTE, pause } from "../../provider/time";

@@ -71,9 +71,12 @@ function notAttached(subject: Subject, destination: Destination | undefined, sna
       : []),
   ];
   const there = owner && isCompute ? attachThrough(owner, subject) : proxy && attach(subject, proxy, project);
+  const effect = subject.managed
+    ? "and Google validates it only through a load balancer that holds it"
+    : "so it serves nothing";
   return finding("error", "NOT_ATTACHED", {
     message:
-      `${subject.name} is not attached to any proxy, and Google validates it only through a load balancer that holds it.` +
+      `${subject.name} is not attached to any proxy, ${effect}.` +
       (rule ? ` ${domain} leads to ${where}, at ${rule.ipAddress}.` : ""),
     fix: [...(there ?? anywhere), "If it is left over, delete it:", remove(subject, project)],
   });

@@ -5,6 +5,7 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { command } from "../../../provider/diagnosis/finding";
 import { TRANSIENT } from "../../../simulator";
+import { managedCertificate } from "../../support/arrange";
 import { doctorJson, gcpHttps } from "../../support/doctor";
 import { useSimulator } from "../../support/stack";
 
@@ -66,8 +67,11 @@ describe("doctor", function () {
   });
 
   it("cannot look at a certificate or a project that is not there", async () => {
+    await managedCertificate(sim, "my-site-3fa9c1d2", ["other.example.org"]);
     const cases = [
       [["shop", "shpo"], /no global certificate named "shpo"/],
+      [["WWW.example.com."], /named "WWW.example.com."\. Did you mean "shop"\?/],
+      [["My_Site"], /Did you mean "my-site-3fa9c1d2"\?/],
       [["--project", "nope"], /"nope" is the project's ID/],
     ];
     for (const [args, message] of cases) {

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { diagnoseManagerCertificate } from "../../../provider/diagnosis/diagnose";
+import { takeInventory } from "../../../provider/diagnosis/inventory";
 import { certificateManager } from "../../../provider/google/certificateManager";
+import { TRANSIENT } from "../../../simulator";
 import { attachMap, managerObject } from "../../support/arrange";
 import { doctorJson, gcpHttps, sourcesFor } from "../../support/doctor";
 import { useSimulator } from "../../support/stack";
@@ -34,6 +36,15 @@ describe("diagnosis of a Certificate Manager certificate", function () {
     sim.certificateManager.release(APEX);
     await issued();
     assert.deepEqual(await codes(), []);
+  });
+
+  it("is not said to be missing while its API is down, which a watch outlasts", async () => {
+    await byDns();
+    sim.faults.fail("certificatemanager.certs.list", TRANSIENT.unavailable, Infinity);
+    await assert.rejects(takeInventory(["cert"], sourcesFor(sim).google), {
+      failure: "transient",
+      message: /no Compute certificate named "cert".*Certificate Manager's could not be listed/,
+    });
   });
 
   const causes = [

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { audit, takeInventory } from "../../../provider/diagnosis/audit";
+import { audit } from "../../../provider/diagnosis/audit";
+import { takeInventory } from "../../../provider/diagnosis/inventory";
 import { withMark } from "../../../provider/certificates/ownerMark";
 import { DAY, HOUR } from "../../../provider/time";
 import { managedCertificate, setCertificates } from "../../support/arrange";
@@ -84,6 +85,16 @@ describe("diagnosis over a certificate's life", function () {
     assert.deepEqual(await codesOf("upload", 65 * DAY), ["warning EXPIRES_SOON"]);
     assert.deepEqual(await codesOf("upload", 85 * DAY), ["error EXPIRES_SOON"]);
     assert.deepEqual(sim.dns.queries, []);
+  });
+
+  it("does not say that Google validates an upload that is missing from its proxy", async () => {
+    const { certificate, privateKey } = await makeCertificate([WWW]);
+    await sim.cloud.insert("sslCertificates", { name: "upload", certificate, privateKey });
+    await managedCertificate(sim, "other", ["other.example.org"]);
+    await setCertificates(sim, "web", ["other"]);
+    const [{ code, message }] = (await doctorJson([], sim.env)).findingsOf("upload");
+    assert.equal(code, "NOT_ATTACHED");
+    assert.match(message, /^upload is not attached to any proxy, so it serves nothing\./);
   });
 
   it("names the stuck certificate that holds this one up", async () => {

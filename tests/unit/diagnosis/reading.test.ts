@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { audit, takeInventory } from "../../../provider/diagnosis/audit";
+import { audit } from "../../../provider/diagnosis/audit";
+import { takeInventory } from "../../../provider/diagnosis/inventory";
 import { diagnose } from "../../../provider/diagnosis/diagnose";
 import { describeOnOneLine } from "../../../provider/diagnosis/finding";
 import { MOST_LOOKUPS_AT_ONCE } from "../../../provider/network/resolver";
