@@ -4,6 +4,7 @@ import { lastSegment } from "../../google/links";
 import type { Certificate } from "../../google/types";
 import { type ActiveInputs, checkActive } from "../../input/certificateArgs";
 import { milliseconds } from "../../input/durations";
+import { plainName } from "../../network/names";
 import type { Services } from "../../services";
 import { listed } from "../../text";
 import type { Handler } from "../handler";
@@ -51,9 +52,7 @@ async function wait(inputs: ActiveInputs, services: Services): Promise<ActiveSta
   const attachTime = milliseconds(inputs.attachTime ?? "0s");
   const certificate = await awaitExisting(lastSegment(inputs.certificate), attachTime, services);
 
-  const records = (inputs.dnsRecords ?? []).filter((record) =>
-    certificate.domains.includes(record.name.replace(/\.$/, "")),
-  );
+  const records = (inputs.dnsRecords ?? []).filter((record) => certificate.domains.includes(plainName(record.name)));
   // Until the update ends, Pulumi shows only the first line of a message.
   const shown = records.map((record) => `${record.name} ${record.type} ${record.value}`);
   if (shown.length > 0 && !isActive(certificate)) {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { hasFailedForGood, wasIssued } from "../../certificates/status";
+import { hasFailedForGood } from "../../certificates/status";
 import { hasUnknown } from "../../input/rules";
 import { listed, quote } from "../../text";
 import { formatDuration, MINUTE } from "../../time";
@@ -51,10 +51,8 @@ export function forecastOf(state: State, inputs: Inputs): string | undefined {
   const what = bridge
     ? `To keep the name ${quote(state.name)}, the change takes two issuances: a temporary bridge certificate, then the name again.`
     : `The change takes one issuance: a new certificate replaces ${quote(state.name)}.`;
-  const how = "A certificate that is serving stays attached until the next one serves.";
-  return [describeDomains(state, inputs), what, how, describeTime(state, inputs, bridge ? 2 : 1)]
-    .filter(Boolean)
-    .join(" ");
+  const how = "What serves now stays attached until the new one serves.";
+  return [describeDomains(state, inputs), what, how, describeTime(inputs, bridge ? 2 : 1)].filter(Boolean).join(" ");
 }
 
 function describeDomains(state: State, inputs: Inputs): string {
@@ -66,12 +64,10 @@ function describeDomains(state: State, inputs: Inputs): string {
   return parts.filter(Boolean).join(" ");
 }
 
-function describeTime(state: State, inputs: Inputs, rounds: number): string {
+function describeTime(inputs: Inputs, rounds: number): string {
   const { settleTime } = patienceOf(hasUnknown(inputs.settleTime) ? {} : inputs);
   const total = (issuance: number): string => formatDuration(rounds * (issuance + settleTime));
-  // State is from before the first wait, so a certificate that it shows as unissued may well be serving.
-  const when = wasIssued(state) ? "Expect" : "If it is serving, expect";
   return "domains" in inputs
-    ? `${when} about ${total(USUAL_ISSUANCE)}, and up to ${total(LONGEST_ISSUANCE)}.`
-    : `${when} about ${total(0)}.`;
+    ? `Expect about ${total(USUAL_ISSUANCE)}, and up to ${total(LONGEST_ISSUANCE)}.`
+    : `Expect about ${total(0)}.`;
 }

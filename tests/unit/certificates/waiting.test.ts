@@ -110,6 +110,11 @@ describe("waiting for a certificate", () => {
     assert.match(said("status").join(), /; it needs a\.example\.com\. A 203\.0\.113\.1/);
   });
 
+  it("shows a record whatever the case of its name", async () => {
+    await wait({ dnsRecords: [{ name: "A.Example.com", type: "A", value: "203.0.113.1" }] });
+    assert.match(said("info").join(), /DNS records exist: A\.Example\.com A/);
+  });
+
   it("begins again for a new ID under the same name, and not for a new timeout", async () => {
     const { state } = await wait();
     assert.equal(
