@@ -1,17 +1,12 @@
-import { domainSetOf, hostOrWildcard } from "../input/domains";
+import { domainSetOf, hostOrWildcard, withoutWildcard } from "../input/domains";
 import { refuse, type Rule } from "../input/rules";
 
 /** What is left of DNS's 253 bytes after the label of a per-project validation record. */
 const LONGEST_DOMAIN = 220;
 
-/** The domain whose authorization is good for this name. A domain and its wildcard share one. */
-export function authorizedDomainOf(name: string): string {
-  return name.replace(/^\*\./, "");
-}
-
 const validatableHost: Rule<string> = (value, path) => {
   const name = hostOrWildcard(value, path);
-  if (authorizedDomainOf(name).length <= LONGEST_DOMAIN) return name;
+  if (withoutWildcard(name).length <= LONGEST_DOMAIN) return name;
   return refuse(path, value, "leaves no room for its validation record", `Keep it to ${LONGEST_DOMAIN} bytes.`);
 };
 

@@ -1,5 +1,5 @@
 import { hostsOf } from "../certificates/content";
-import { addressesOf } from "../certificates/handshakes";
+import { addressesOf, HANDSHAKE_PAUSE } from "../certificates/handshakes";
 import { wasIssued } from "../certificates/status";
 import { UserError } from "../errors";
 import type { Proxy } from "../google/types";
@@ -9,7 +9,7 @@ import { formatDuration, pause } from "../time";
 import { type Answer, answersOf, hostsOfMap, type MapSnapshot, uncoveredIn } from "./coverage";
 import { assertCovers, awaitMapReady, hasMap, isReady, MOST_SHOWN, readMap, SWITCH_TIME } from "./maps";
 import { proxyReferenceTo } from "./references";
-import { describeSighting, LONGEST_PAUSE, sight, type Sighting } from "./sightings";
+import { describeSighting, sight, type Sighting } from "./sightings";
 
 const FAILURES_BELIEVED = 3;
 
@@ -113,7 +113,7 @@ async function watchSwitch(
 ): Promise<string | undefined> {
   const [start, patience] = [clock.now(), Math.max(settleTime, SWITCH_TIME)];
   reporter.status("the map is attached: waiting until it is served");
-  for (let failures = 0; ; await pause(clock, start, Infinity, LONGEST_PAUSE)) {
+  for (let failures = 0; ; await pause(clock, start, Infinity, HANDSHAKE_PAUSE)) {
     const sightings = await look();
     if (sightings.length === 0) {
       reporter.info("Could not connect to the load balancer from here, so the old certificates stay for settleTime.");

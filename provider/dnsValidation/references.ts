@@ -1,4 +1,4 @@
-import { resourceName } from "../input/names";
+import { projectsDiffer, resourceName } from "../input/names";
 import { hasUnknown, refuse, type Rule, text, UNKNOWN } from "../input/rules";
 import { quote } from "../text";
 
@@ -40,9 +40,7 @@ export function referenceTo(collection: Collection, project: string): Rule<strin
     }
     resourceName(name, path);
     if (hasUnknown(project)) return UNKNOWN;
-    // Google answers with the project's number in place of its ID, and only Google can tell whether they match.
-    const isNumber = /^\d+$/.test(its) || /^\d+$/.test(project);
-    if (its !== project && !isNumber) {
+    if (projectsDiffer(its, project)) {
       refuse(path, value, "is in another project", `Google accepts only one of project ${quote(project)} here.`);
     }
     return managerPath(its, collection, name);

@@ -1,3 +1,4 @@
+import { HANDSHAKE_PAUSE } from "../certificates/handshakes";
 import { UserError } from "../errors";
 import { canonicalAddress } from "../network/addresses";
 import type { Services } from "../services";
@@ -5,7 +6,7 @@ import { listed } from "../text";
 import { formatDuration, pause } from "../time";
 import { hostsOfMap } from "./coverage";
 import { awaitMapReady, hasMap, readMap, SWITCH_TIME } from "./maps";
-import { describeSighting, LONGEST_PAUSE, sight, type Sighting } from "./sightings";
+import { describeSighting, sight, type Sighting } from "./sightings";
 
 export interface Watch {
   readonly map: string;
@@ -33,7 +34,7 @@ export async function awaitMapServed(watch: Watch, services: Services): Promise<
   const start = clock.now();
   const patience = takesTraffic ? Math.max(settleTime, timeout) : settleTime;
   reporter.status(`ACTIVE: waiting until ${listed(addresses)} serves it`);
-  for (; ; await pause(clock, start, start + patience, LONGEST_PAUSE)) {
+  for (; ; await pause(clock, start, start + patience, HANDSHAKE_PAUSE)) {
     const sightings = await sight(addresses, answers, services);
     const open = sightings.find(({ expected }) => !expected);
     const elapsed = clock.now() - start;

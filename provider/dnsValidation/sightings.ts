@@ -1,12 +1,8 @@
-import type { ManagerCertificate } from "../google/certificateManager";
-import { parseChain } from "../input/pem";
+import { shows } from "../certificates/handshakes";
 import type { HandshakeResult } from "../network/types";
 import type { Services } from "../services";
-import { SECOND } from "../time";
 import type { Answer } from "./coverage";
 
-/** Handshakes cost no API quota, so they are tried more often than Google is polled. */
-export const LONGEST_PAUSE = 3 * SECOND;
 const CERTIFICATES_TRIED = 10;
 
 /** What an address showed for a host. */
@@ -39,10 +35,6 @@ export async function sight(
 
 function newestOf({ certificates }: Answer): number {
   return Math.max(...certificates.map(({ createdAt }) => createdAt));
-}
-
-function shows(result: HandshakeResult, { pem }: ManagerCertificate): boolean {
-  return result.kind === "served" && !!pem && result.certificate.fingerprint256 === parseChain(pem)[0]?.fingerprint256;
 }
 
 export function describeSighting({ address, host, result }: Sighting): string {

@@ -1,12 +1,13 @@
 import { Advice } from "../certificates/advice";
 import { sharedHosts } from "../certificates/content";
+import { describeFailure, describePending, type Pending } from "../certificates/pending";
+import { hasFailedForGood } from "../certificates/status";
 import { diagnoseManagerCertificate } from "../diagnosis/diagnose";
-import { describeFinding, isFault } from "../diagnosis/finding";
 import { UserError } from "../errors";
 import { certificateManager, type ManagerCertificate } from "../google/certificateManager";
 import { lastSegment } from "../google/links";
 import type { Services } from "../services";
-import { listed, quote } from "../text";
+import { quote } from "../text";
 import { formatDuration, pause } from "../time";
 
 const AFTER_TIMEOUT =
@@ -55,9 +56,9 @@ export async function awaitIssued(
   for (let certificate = first; ; certificate = await readCertificate(first.name, services)) {
     if (isIssued(certificate, clock.now())) return certificate;
     const name = quote(certificate.name);
-    reporter.status(describeStatus(certificate) + reminder);
+    reporter.status(describePending(pendingOf(certificate)) + reminder);
     if (!certificate.managed) throw new UserError(`The uploaded certificate ${name} has expired. Pass a renewed one.`);
-    if (certificate.status === "FAILED") {
+    if (hasFailedForGood(certificate)) {
       throw await failure(certificate, `Google gave up on the certificate ${name}`, AFTER_FAILURE, services);
     }
     if (clock.now() >= start + timeout) {
@@ -80,24 +81,14 @@ async function failure(
   next: string,
   services: Services,
 ): Promise<UserError> {
-  const findings = (await diagnoseManagerCertificate(certificate, services)).filter(isFault);
-  const lines = [
-    `${headline}: it is ${certificate.status}.`,
-    ...pendingDomains(certificate).map(({ domain, status }) => `  ${domain}: ${status}`),
-    ...findings.map(describeFinding),
-    next,
-  ];
-  return new UserError(lines.join("\n"));
+  const findings = await diagnoseManagerCertificate(certificate, services);
+  return new UserError(`${describeFailure(headline, pendingOf(certificate), findings)}\n${next}`);
 }
 
-function pendingDomains({ domains, attempts }: ManagerCertificate): { domain: string; status: string }[] {
-  return domains.flatMap((domain) => {
+function pendingOf({ status, domains, attempts }: ManagerCertificate): Pending {
+  const pending = domains.flatMap((domain) => {
     const { state = "AUTHORIZING", failureReason } = attempts.find((attempt) => attempt.domain === domain) ?? {};
     return state === "AUTHORIZED" ? [] : [{ domain, status: failureReason ? `${state} (${failureReason})` : state }];
   });
-}
-
-function describeStatus(certificate: ManagerCertificate): string {
-  const pending = pendingDomains(certificate).map(({ domain, status }) => `${domain} is ${status}`);
-  return `${certificate.status}: ${pending.length > 0 ? listed(pending, 3) : "every domain is validated"}`;
+  return { status, domains: pending };
 }

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import { UserError } from "../errors";
-import { failedWith } from "../google/errors";
+import { unlessForbidden } from "../google/errors";
 import { apiPath, lastSegment } from "../google/links";
 import type { ForwardingRule, Google } from "../google/types";
 import { canonicalAddress } from "../network/addresses";
@@ -53,9 +53,7 @@ export async function usableAddress(google: Google, reference: string, version: 
 
 async function whyMissing(google: Google, reference: string, version: IpVersion): Promise<string> {
   // A role that is made for global load balancers may not list these, and they only sharpen the message.
-  const elsewhere = await regionalAddresses(google).catch((error: unknown) =>
-    failedWith(error, "forbidden") ? [] : Promise.reject(error),
-  );
+  const elsewhere = (await unlessForbidden(regionalAddresses(google))) ?? [];
   const regional = elsewhere.find((address) => refersTo(reference, address));
   if (regional?.region) return regionalFault(lastSegment(regional.region), version);
 

@@ -1,8 +1,7 @@
 import type * as gcp from "@pulumi/gcp";
 import type * as pulumi from "@pulumi/pulumi";
-import { authorizedDomainOf } from "../../provider/dnsValidation/domains";
 import { referenceTo } from "../../provider/dnsValidation/references";
-import { hostOrWildcard } from "../../provider/input/domains";
+import { hostOrWildcard, withoutWildcard } from "../../provider/input/domains";
 import { refuse, type Rule, UNKNOWN, whenKnown } from "../../provider/input/rules";
 import { quote } from "../../provider/text";
 import { type DnsRecord, isRecord, resourceOr, type Scope } from "../loadBalancer/parts";
@@ -40,12 +39,10 @@ export function authorize(
   domains: readonly string[],
   existing: Readonly<Record<string, ExistingAuthorization>> = {},
 ): Authorizations {
-  const given = new Map(
-    Object.entries(existing).map(([key, one]) => [authorizedDomainOf(hostOrWildcard(key, "")), one]),
-  );
+  const given = new Map(Object.entries(existing).map(([key, one]) => [withoutWildcard(hostOrWildcard(key, "")), one]));
   const ids: Record<string, pulumi.Output<string>> = {};
   const records: DnsRecord[] = [];
-  const needed = [...new Set(domains.map(authorizedDomainOf))].sort();
+  const needed = [...new Set(domains.map(withoutWildcard))].sort();
   const own = needed.filter((domain) => !given.get(domain));
   const guard = new DnsAuthorizationGuard(
     ...scope.child("authorizationGuard", "authorization-guard", { domains: own }),

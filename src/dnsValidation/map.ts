@@ -1,9 +1,8 @@
 import type * as gcp from "@pulumi/gcp";
 import * as pulumi from "@pulumi/pulumi";
-import { UserError } from "../../provider/errors";
 import { lastSegment } from "../../provider/google/links";
+import { assertSameProject } from "../../provider/input/certificateArgs";
 import { shortHash } from "../../provider/input/names";
-import { quote } from "../../provider/text";
 import type { Patience, Scope } from "../loadBalancer/parts";
 import { loadGcp } from "../plumbing/gcp";
 import { hasDomainsBeside, isDnsValidated, type ManagerCertificate, planEntries } from "./entries";
@@ -35,7 +34,7 @@ export function declareMap(
     // A first preview knows the certificate's project, though not its ID.
     pulumi
       .all([one.project, scope.project])
-      .apply(([its, ours]) => scope.refusing(() => assertSameProject(path, its, ours)));
+      .apply(([its, ours]) => scope.refusing(() => assertSameProject(path, its, ours, "a map")));
     return one.id;
   });
   const handover = new MapEntryHandover(
@@ -53,14 +52,6 @@ export function declareMap(
     ...scope.child("mapGuard", "map-guard", { map: map.id, proxy, timeout, settleTime }, { dependsOn: entries }),
   );
   return { map, entries, revision: revisionOf(entries), guard };
-}
-
-function assertSameProject(path: string, its?: string, ours?: string): void {
-  if (its === ours) return;
-  throw new UserError(
-    `${path} is in project ${quote(its)}, but is used in project ${quote(ours)}. Google does not let a map use a ` +
-      "certificate from another project. Give both the same project or provider.",
-  );
 }
 
 /** It waits for every entry. Names stand for certificates, as Google answers with the project's number in their IDs. */

@@ -2,6 +2,7 @@ import type * as gcp from "@pulumi/gcp";
 import * as pulumi from "@pulumi/pulumi";
 import { UserError } from "../../../provider/errors";
 import { lastSegment } from "../../../provider/google/links";
+import { projectsDiffer } from "../../../provider/input/names";
 import { refuse, type Rule, text } from "../../../provider/input/rules";
 import { quote } from "../../../provider/text";
 import { loadGcp } from "../../plumbing/gcp";
@@ -67,7 +68,7 @@ function endpointsOf(scope: Scope, backend: ServerlessBackend, path: string): En
   return [cloudRun ?? cloudFunction].flat().map((given) => {
     const target = fieldsOf(given as pulumi.Input<Target>);
     const name = pulumi.all([target.name, target.project, scope.project]).apply(([full, its, ours]) => {
-      scope.refusing(() => assertSameProject(at, its, ours));
+      scope.refusing(() => assertServiceIsLocal(at, its, ours));
       return full && lastSegment(full);
     }) as pulumi.Output<string>;
     const where = regionOf(target.location, at);
@@ -92,9 +93,8 @@ function fieldsOf(
   };
 }
 
-function assertSameProject(path: string, its?: string, ours?: string): void {
-  // A project's number and its ID cannot be compared without asking Google.
-  if (!its || !ours || its === ours || [its, ours].some((project) => /^\d+$/.test(project))) return;
+function assertServiceIsLocal(path: string, its?: string, ours?: string): void {
+  if (!projectsDiffer(its, ours)) return;
   throw new UserError(
     `${path} is in project ${quote(its)}, but the load balancer is in ${quote(ours)}, where Google would look for it. ` +
       "Give both the same project, or make a backend service beside it and pass that as backendService.",

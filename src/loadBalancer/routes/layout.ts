@@ -1,3 +1,4 @@
+import { cached } from "../../../provider/collections";
 import { UserError } from "../../../provider/errors";
 import { anyCovers } from "../../../provider/input/domains";
 import { refuse } from "../../../provider/input/rules";
@@ -54,11 +55,8 @@ export function layOut(routes: readonly Match[], names: readonly string[] = []):
 /** The paths of each route, in an order that depends on the paths alone. */
 function rulesOf(table: Table): Matcher["rules"] {
   const byRoute = new Map<number, string[]>();
-  for (const [path, route] of [...table].sort(([a], [b]) => (a < b ? -1 : 1))) {
-    const paths = byRoute.get(route) ?? [];
-    paths.push(path);
-    byRoute.set(route, paths);
-  }
+  for (const [path, route] of [...table].sort(([a], [b]) => (a < b ? -1 : 1)))
+    cached(byRoute, route, () => []).push(path);
   return [...byRoute].map(([route, paths]) => ({ route, paths }));
 }
 
@@ -69,8 +67,8 @@ function tablesOf(routes: readonly Match[]): Map<string, Table> {
     size += hosts.length * paths.length;
     if (size > MOST_PATHS) throw tooMany("paths over all hosts", MOST_PATHS);
     for (const host of hosts) {
-      const table = tables.get(host) ?? new Map<string, number>();
-      if (tables.set(host, table).size > MOST_ROUTES) throw tooMany("hosts", MOST_ROUTES);
+      const table = cached(tables, host, (): Table => new Map());
+      if (tables.size > MOST_ROUTES) throw tooMany("hosts", MOST_ROUTES);
       for (const path of paths) {
         const first = table.get(path) ?? index;
         if (first !== index) {
