@@ -3,6 +3,7 @@ import { UserError } from "../errors";
 import { apiPath } from "../google/links";
 import { unlessMissing } from "../google/errors";
 import type { Rest } from "../google/types";
+import { lineOf, plainName } from "../network/names";
 import { listed, quote } from "../text";
 
 /** A record that the stack wants to write, or was cleared to. */
@@ -142,14 +143,22 @@ async function readZone(rest: Rest, project: string, zone: string, wanted: reado
       `dns.zone is ${quote(zone)}, a private zone, which no certificate authority sees. Pass a public one.`,
     );
   }
-  const outside = wanted.filter(({ name }) => !`.${name}`.endsWith(`.${found.dnsName}`)).map(({ name }) => name);
-  if (outside.length > 0) {
-    throw new UserError(
-      `The zone ${quote(zone)} is for ${found.dnsName}, so it cannot hold ${listed(outside, MOST_SHOWN)} ` +
-        "Pass the zone of these hosts, or list in hosts only those of this zone and create the other records yourself.",
-    );
-  }
+  assertInZone(
+    wanted.map(({ name }) => name),
+    found.dnsName,
+  );
   return rest.list<RecordSet>("dns", `${path}/rrsets`, "rrsets");
+}
+
+/** Throws unless a zone for `dnsName` can hold records of these names. */
+export function assertInZone(names: readonly string[], dnsName: string): void {
+  const domain = plainName(dnsName);
+  const outside = names.map(plainName).filter((name) => !lineOf(name).includes(domain));
+  if (outside.length === 0) return;
+  throw new UserError(
+    `dns.zone is the zone of ${domain}, so it cannot hold ${listed(outside, MOST_SHOWN)}. Check the spelling, pass ` +
+      "the zone of these hosts, or list in hosts only those of this zone and create the other records yourself.",
+  );
 }
 
 function assertNoAliasClash(claim: Claim, atName: readonly RecordSet[]): void {

@@ -35,11 +35,11 @@ function assertOptionsFit(backend: Record<string, unknown>, kind: BackendKind, p
     if (fitting.length === 0) continue;
     const existing = kind === "backendService" || kind === "backendBucket";
     const hint =
-      key === "timeoutSec" && "urlMask" in RULES_BY_KIND[kind] ? "Set the timeout on the service itself. " : "";
+      key === "timeoutSec" && "urlMask" in RULES_BY_KIND[kind] ? " Set the timeout on the service itself." : "";
     throw new UserError(
       existing
         ? `${path}.${key} is set, but an existing ${kind} is used as it is. Set it where that is declared.`
-        : `${path}.${key} is set, but Google does not take it for ${kind}. ${hint}Remove it: it is for ${fitting.join(", ")}.`,
+        : `${path}.${key} is set, but Google does not take it for ${kind}. Remove it: it is for ${fitting.join(", ")}.${hint}`,
     );
   }
 }

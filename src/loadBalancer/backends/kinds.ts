@@ -113,8 +113,15 @@ const firewall: Rule<unknown> = (value, path) => {
   });
 };
 
+const principal: Rule<string> = (value, path) => {
+  const typed = text(value, path);
+  if (typed.includes(":") || typed === "allUsers" || typed === "allAuthenticatedUsers") return typed;
+  const wayOut = 'Start it with "user:", "group:", "serviceAccount:" or "domain:".';
+  return refuse(path, value, "does not say what kind of member it is", wayOut);
+};
+
 const iap = shapeOf({
-  members: optional(listOf(text, MOST_MEMBERS)),
+  members: optional(listOf(principal, MOST_MEMBERS)),
   ...each(["oauth2ClientId", "oauth2ClientSecret"], anything),
 });
 const common = { name: optional(resourceName), edgeSecurityPolicy: policy, cdn: switchOr() };

@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { projectId } from "../../../provider/input/names";
 import { flag, optional } from "../../../provider/input/rules";
 import { checkRecordGuard, zoneName } from "../../../provider/loadBalancer/guardArgs";
+import { assertInZone } from "../../../provider/loadBalancer/records";
 import { canonicalAddress } from "../../../provider/network/addresses";
 import { DynamicResource } from "../../plumbing/dynamicResource";
 import { loadGcp } from "../../plumbing/gcp";
@@ -113,8 +114,18 @@ export function declareRecords(
   return records.map(({ key, name, type, value, after: own = [] }) => {
     const absolute = pulumi.output(name).apply((text) => text.toLowerCase().replace(/\.?$/, "."));
     const args = { project, managedZone, name: absolute, type, ttl: dns.ttl ?? DEFAULT_TTL, rrdatas: [value] };
-    const dependsOn = [guard, ...after, ...own];
-    return new (loadGcp().dns.RecordSet)(...scope.child("dnsRecord", key, args, { dependsOn }));
+    const child = scope.child("dnsRecord", key, args, { dependsOn: [guard, ...after, ...own] });
+    const [, final] = child;
+    // The guard can ask Google only during the update. A zone that is a resource shows its domain in a preview.
+    if (resource && final.managedZone === managedZone) checkInZone(scope, final.name, resource);
+    return new (loadGcp().dns.RecordSet)(...child);
+  });
+}
+
+function checkInZone(scope: Scope, name: pulumi.Input<string>, zone: gcp.dns.ManagedZone): void {
+  pulumi.all([name, zone.dnsName]).apply(([known, domain]) => {
+    // Under mocks, a zone that is read with `get` has none.
+    if (domain) scope.refusing(() => assertInZone([known], domain));
   });
 }
 

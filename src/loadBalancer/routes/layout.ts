@@ -19,6 +19,12 @@ const MOST_PATHS = 20_000;
 /** The route, by index, of each path. */
 type Table = Map<string, number>;
 
+/** A route that redirects a host's requests with their paths, and the host pattern under which they come back. */
+interface Hop {
+  readonly route: number;
+  readonly to?: string;
+}
+
 /**
  * Turns routes into Google's two levels. Google picks one host rule and looks no further, so each host is also given
  * the paths of the wildcards above it, except those that its own routes take.
@@ -34,11 +40,15 @@ export function layOut(routes: readonly Match[], names: readonly string[] = []):
   const targets = new Map(
     routes.flatMap(({ redirect }) => (redirect?.host ? [[redirect.host, tableOf(redirect.host)]] : [])),
   );
+  const hops = new Map<string, Hop>();
   let size = 0;
   for (const host of [...tables.keys()].sort()) {
     const table = inherited(host, tables);
     if (table.size > MOST_ROUTES) throw tooMany(`paths for ${quote(host)}`, MOST_ROUTES);
     assertNoLoop(table, routes, (target) => target === undefined || targets.get(target) === host);
+    const route = table.get(EVERY_PATH) ?? -1;
+    const { host: target, path, prefix } = routes[route]?.redirect ?? {};
+    if (target && !path && !prefix) hops.set(host, { route, to: targets.get(target) });
 
     const rules = rulesOf(table);
     const content = JSON.stringify(rules);
@@ -49,6 +59,7 @@ export function layOut(routes: readonly Match[], names: readonly string[] = []):
     }
     matchers.get(content)?.hosts.push(host);
   }
+  assertNoCircle(hops);
   return [...matchers.values()];
 }
 
@@ -115,6 +126,22 @@ function assertNoLoop(table: Table, routes: readonly Match[], comesBack: (host?:
     throw new UserError(
       `routes[${index}] redirects ${quote(path)} to a place that it matches too, without end. Change either.`,
     );
+  }
+}
+
+/** Refuses hosts that redirect to each other. */
+function assertNoCircle(hops: ReadonlyMap<string, Hop>): void {
+  const reachedFrom = new Map<Hop, Hop>();
+  for (const first of hops.values()) {
+    const trail: Hop[] = [];
+    let hop: Hop | undefined = first;
+    for (; hop && !reachedFrom.has(hop); hop = hops.get(hop.to ?? "")) {
+      reachedFrom.set(hop, first);
+      trail.push(hop);
+    }
+    if (!hop || reachedFrom.get(hop) !== first) continue;
+    const circle = trail.slice(trail.indexOf(hop)).map(({ route }) => `routes[${route}]`);
+    throw new UserError(`${listed(circle, 5)} redirect to each other's hosts, without end. Let one host serve.`);
   }
 }
 

@@ -191,8 +191,9 @@ describe("a load balancer's backend", () => {
     const cases = {
       "a timeout on Cloud Run": [
         { ...run(), timeoutSec: 120 },
-        /backend.timeoutSec.*not take it for cloudRun. Set the timeout on the service/,
+        /backend.timeoutSec.*not take it for cloudRun. Remove it.* Set the timeout on the service/,
       ],
+      "a member without its kind": [{ ...run(), iap: { members: ["a@example.com"] } }, /iap.members\[0\].*"user:"/],
       "a health check on Cloud Run": [
         { ...run(), healthCheck: {} },
         /backend.healthCheck.*for instanceGroups, endpointGroups/,

@@ -76,7 +76,9 @@ describe("a load balancer's DNS records", () => {
   });
 
   it("are guarded in the zone that a transform moves them to", async () => {
-    const m = await deploy({ dns, transform: { dnsRecord: { managedZone: "other", project: "dns-hub" } } });
+    const zone = () => new gcp.dns.ManagedZone("z", { dnsName: "example.org." });
+    const transform = { dnsRecord: { managedZone: "other", project: "dns-hub" } };
+    const m = await deploy(() => ({ dns: { zone: zone() }, transform }));
     assert.partialDeepStrictEqual(m.one("DnsRecordGuard").inputs.records[0], { zone: "other", project: "dns-hub" });
   });
 
@@ -140,6 +142,10 @@ describe("a load balancer's DNS records", () => {
     refusals({
       "domains that are one output": [() => ({ dns, domains: pulumi.output(["a.example.com"]) }), /List them in hosts/],
       "a domain for the zone": [{ dns: { zone: "example.com." } }, /dns.zone.*is a domain.*"example-com"/],
+      "a host outside a zone that is a resource": [
+        () => ({ dns: { zone: new gcp.dns.ManagedZone("z", { dnsName: "exmaple.com." }) } }),
+        /zone of exmaple.com, so it cannot hold shop.example.com. Check the spelling/,
+      ],
       "a string for dns": [{ dns: "example-com" }, /dns is "example-com".*Pass an object with zone/],
       "a host that no certificate covers": [{ dns, hosts: ["shop.exmaple.com"] }, /hosts\[0\].*no certificate covers/],
     });

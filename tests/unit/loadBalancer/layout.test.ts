@@ -60,7 +60,15 @@ describe("laying routes out in a URL map", () => {
     assert.throws(() => layOut([{ path: paths.slice(1) }, ...own]), /more than 20000 paths over all hosts/);
   });
 
+  const hop = (from, to, more = {}) => ({
+    host: [`${from}.example.com`],
+    redirect: { host: `${to}.example.com`, ...more },
+  });
   const redirects = [
+    [false, [hop("a", "b"), hop("b", "c"), hop("d", "b")]],
+    [false, [hop("a", "b", { path: "/home" }), hop("b", "a"), { host: ["b.example.com"], path: ["/home"] }]],
+    [true, [hop("a", "b"), hop("b", "a")]],
+    [true, [hop("a", "b"), hop("b", "c"), hop("c", "d"), hop("d", "b")]],
     [false, [{ path: ["/a/*"], redirect: { prefix: "/b/" } }]],
     [false, [{ path: ["/"], redirect: { path: "/en" } }]],
     [false, [{ path: ["/a/*"], redirect: { path: "/a/home" } }, { path: ["/a/home"] }]],

@@ -86,7 +86,7 @@ describe("the guard before DNS records", () => {
     await assert.rejects(claim(record("example.com", { zone: "inside" })), /a private zone/);
     await assert.rejects(
       claim("example.com", "notexample.com"),
-      /is for example\.com\., so it cannot hold notexample\.com\. /,
+      /zone of example\.com, so it cannot hold notexample\.com\. /,
     );
   });
 
