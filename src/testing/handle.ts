@@ -22,8 +22,13 @@ export interface HttpsMocks {
 }
 
 export function handleOn(resources: readonly DeclaredResource[], deployment: MockDeployment): HttpsMocks {
-  const all = (type: string): DeclaredResource[] =>
-    resources.filter((resource) => resource.type === type || resource.type.endsWith(`:${type}`));
+  function all(type: string): DeclaredResource[] {
+    const found = resources.filter((resource) => isOfType(resource.type, type));
+    // An empty list for a misspelt type would pass a test that expects none.
+    const near = resources.find((resource) => isOfType(resource.type.toLowerCase(), type.toLowerCase()));
+    if (found.length > 0 || !near) return found;
+    throw new Error(`No type is spelt ${quote(type)}. The program declared ${near.type}.`);
+  }
   return {
     resources,
     run: (program) => deployment.follow(program),
@@ -49,4 +54,8 @@ export function handleOn(resources: readonly DeclaredResource[], deployment: Moc
     },
     dependsOn: (resource, other) => waitsFor(resources, resource, other),
   };
+}
+
+function isOfType(token: string, type: string): boolean {
+  return token === type || token.endsWith(`:${type}`);
 }

@@ -121,6 +121,7 @@ describe("setHttpsMocks", function () {
     assert.equal(one("ManagedCertificate").inputs.description, "hush");
     assert.ok(await pulumi.isSecret(result.description));
     assert.throws(() => one("Bucket", "before"), /Expected one Bucket called "before". The program declared "after"/);
+    assert.throws(() => one("bucket"), /No type is spelt "bucket".*:Bucket/);
   });
 
   it("uses the project of an explicit provider, and forgets the last test's", async () => {
