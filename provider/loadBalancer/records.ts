@@ -3,7 +3,7 @@ import { UserError } from "../errors";
 import { apiPath } from "../google/links";
 import { unlessMissing } from "../google/errors";
 import type { Rest } from "../google/types";
-import { lineOf, plainName } from "../network/names";
+import { plainName, withParents } from "../network/names";
 import { listed, quote } from "../text";
 
 /** A record that the stack wants to write, or was cleared to. */
@@ -153,7 +153,7 @@ async function readZone(rest: Rest, project: string, zone: string, wanted: reado
 /** Throws unless a zone for `dnsName` can hold records of these names. */
 export function assertInZone(names: readonly string[], dnsName: string): void {
   const domain = plainName(dnsName);
-  const outside = names.map(plainName).filter((name) => !lineOf(name).includes(domain));
+  const outside = names.map(plainName).filter((name) => !withParents(name).includes(domain));
   if (outside.length === 0) return;
   throw new UserError(
     `dns.zone is the zone of ${domain}, so it cannot hold ${listed(outside, MOST_SHOWN)}. Check the spelling, pass ` +
