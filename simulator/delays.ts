@@ -30,6 +30,11 @@ export const DEFAULT_DELAYS: Readonly<Delays> = {
   slowDelete: 3000,
 };
 
+/** From a failed attempt to the next, after this many earlier failures. */
+export function retryDelay({ retry }: Delays, failures: number): number {
+  return retry * 2 ** Math.min(failures, 2);
+}
+
 /** Delays in Google's proportions, where one of its minutes lasts `minute` milliseconds. */
 export function googleDelays(minute: number): Delays {
   return {

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import type { Api } from "./api/api";
 import { Cloud } from "./api/cloud";
 import { type Call, Faults } from "./api/faults";
-import { serveApis } from "./api/gateway";
+import { serveApis } from "./api/server";
 import { type Assumptions, resolveAssumptions } from "./assumptions";
 import { createCloudRun } from "./backends/cloudRun";
 import { createIap } from "./backends/iap";
@@ -34,7 +34,7 @@ import { startTicker, until } from "./time";
 import type { World } from "./world";
 
 export { ApiError } from "./api/errors";
-export { type Call, TRANSIENT } from "./api/faults";
+export { TRANSIENT } from "./api/faults";
 export { type Assumption, ASSUMPTIONS } from "./assumptions";
 export { googleDelays } from "./delays";
 

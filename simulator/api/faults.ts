@@ -52,7 +52,7 @@ export const TRANSIENT = {
   }),
 };
 
-export function isMatch(call: Call, match: Match): boolean {
+function isMatch(call: Call, match: Match): boolean {
   if (typeof match === "function") return match(call);
   const text = `${call.method} ${call.path} ${call.permission}`;
   return typeof match === "string" ? text.includes(match) : text.search(match) >= 0;

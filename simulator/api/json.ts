@@ -26,3 +26,10 @@ export function merged(current: Json, patch: Json): Json {
 export function without(object: Json, fields: readonly string[]): Json {
   return Object.fromEntries(Object.entries(object).filter(([key]) => !fields.includes(key)));
 }
+
+/** Whether `actual` has every field of `wanted`. It may have more, as servers add defaults. */
+export function contains(actual: unknown, wanted: unknown): boolean {
+  if (typeof wanted !== "object" || wanted === null) return (actual ?? null) === (wanted ?? null);
+  if (Array.isArray(wanted) && wanted.length !== ((actual ?? []) as unknown[]).length) return false;
+  return Object.entries(wanted).every(([key, value]) => contains((actual as Json | undefined)?.[key], value));
+}

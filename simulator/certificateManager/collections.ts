@@ -1,13 +1,13 @@
 import { type ApiRequest, type Json, route, type Route } from "../api/api";
 import { pruned } from "../api/json";
 import { pageOf } from "../api/paging";
+import { isResourceName } from "../names";
 import type { Edge } from "./edge";
 import { exhausted, invalid, missing, taken } from "./errors";
 import { type Context, KINDS } from "./kinds";
 import { type Collection, type Entry, locationOf, type Stored } from "./objects";
 import { type Operations, TYPES } from "./operations";
 
-const ID = /^[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?$/;
 const PAGE_SIZE = { usual: 50, most: 1000 };
 const ALWAYS_MUTABLE = ["description", "labels"];
 
@@ -63,7 +63,7 @@ export function collectionRoutes(
   function create(params: Params, { query, body }: ApiRequest): Json {
     const parameter = `${kind.type.replace(/^./, (initial) => initial.toLowerCase())}Id`;
     const id = query.get(parameter) ?? "";
-    if (!ID.test(id)) throw invalid(parameter, `invalid resource ID "${id}"`);
+    if (!isResourceName(id)) throw invalid(parameter, `invalid resource ID "${id}"`);
     const name = `${parentOf(params)}/${collection}/${id}`;
     if (objects.get(collection, name)) throw taken(name);
     const limit = world.projects.get(params.project ?? "").quotas[collection] ?? kind.quota;

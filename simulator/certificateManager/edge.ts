@@ -1,26 +1,30 @@
 import { X509Certificate } from "node:crypto";
 import type { Credential } from "../certificates/authority";
+import { wildcardOver } from "../names";
+import { Transit } from "../transit";
 import type { World } from "../world";
 import { type Entry, mapOf, type Objects } from "./objects";
 
 /** The entries that the front end has heard of so far, and its choice of a certificate. */
 export class Edge {
   private readonly entries = new Map<string, Entry>();
-  private readonly travelling: { arrives: number; name: string; entry?: Entry }[] = [];
+  private readonly transit: Transit<{ name: string; entry?: Entry }>;
 
   constructor(
-    private readonly world: Pick<World, "delays">,
+    { delays }: Pick<World, "delays">,
     private readonly objects: Objects,
-  ) {}
+  ) {
+    this.transit = new Transit(delays);
+  }
 
   /** Without an entry, it is a deletion. */
   send(name: string, entry?: Entry): void {
-    this.travelling.push({ arrives: Date.now() + this.world.delays.propagation, name, entry });
+    this.transit.send({ name, entry });
   }
 
   stateOf(name: string): "ACTIVE" | "PENDING" {
     this.catchUp();
-    return this.travelling.some((write) => write.name === name) ? "PENDING" : "ACTIVE";
+    return this.transit.some((write) => write.name === name) ? "PENDING" : "ACTIVE";
   }
 
   /** The host's own entry, else its wildcard's, else the primary one. A deleted certificate is gone at once. */
@@ -28,7 +32,7 @@ export class Edge {
     this.catchUp();
     const name = this.objects.nameOf(map);
     const entries = [...this.entries.values()].filter((entry) => mapOf(entry) === name);
-    const hostnames = host ? [host.toLowerCase(), host.toLowerCase().replace(/^[^.]+/, "*"), undefined] : [undefined];
+    const hostnames = host ? [host.toLowerCase(), wildcardOver(host.toLowerCase()), undefined] : [undefined];
     const [entry] = hostnames.flatMap((hostname) => entries.filter((each) => each.hostname === hostname));
     const issued = (entry?.certificates ?? []).flatMap(
       (each) => this.objects.credentials.get(this.objects.nameOf(each)) ?? [],
@@ -38,11 +42,8 @@ export class Edge {
     )[0];
   }
 
-  /** Writes arrive in the order they were made. */
   private catchUp(): void {
-    const now = Date.now();
-    const late = this.travelling.findIndex(({ arrives }) => arrives > now);
-    for (const { name, entry } of this.travelling.splice(0, late < 0 ? this.travelling.length : late)) {
+    for (const { name, entry } of this.transit.takeArrived()) {
       if (entry) this.entries.set(name, entry);
       else this.entries.delete(name);
     }

@@ -1,10 +1,9 @@
 import { caaVerdictOf, visibilityOf } from "../certificates/validation";
-import { plainName } from "../dns/publicDns";
+import { retryDelay } from "../delays";
+import { plainName, withoutWildcard } from "../names";
 import type { World } from "../world";
-import { withoutWildcard } from "./kinds";
 import { type Attempt, type Certificate, type Managed, mapOf, type Objects } from "./objects";
 
-const MOST_DOUBLINGS = 2;
 const ISSUES = {
   noAddress: "NO_RESOLVED_IPS",
   elsewhere: "RESOLVED_TO_NOT_SERVING",
@@ -46,8 +45,8 @@ export class Issuer {
   }
 
   private async advance(certificate: Certificate, managed: Managed): Promise<void> {
-    const { validation, retry, issue } = this.world.delays;
-    const progress = this.progress.get(managed) ?? { due: Date.now() + validation, failures: 0 };
+    const { delays } = this.world;
+    const progress = this.progress.get(managed) ?? { due: Date.now() + delays.validation, failures: 0 };
     this.progress.set(managed, progress);
     const fates = managed.domains.map((domain) => this.fates.get(domain));
     if (Date.now() < progress.due || fates.includes("held")) return;
@@ -66,7 +65,7 @@ export class Issuer {
       ? undefined
       : { reason: managed.state === "FAILED" ? "RATE_LIMITED" : "AUTHORIZATION_ISSUE" };
     progress.due =
-      Date.now() + (isValidated() ? issue : validation + retry * 2 ** Math.min(progress.failures++, MOST_DOUBLINGS));
+      Date.now() + (isValidated() ? delays.issue : delays.validation + retryDelay(delays, progress.failures++));
   }
 
   private async issue(certificate: Certificate, managed: Managed): Promise<void> {

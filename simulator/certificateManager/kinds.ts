@@ -2,6 +2,8 @@
 import { createHash, createPrivateKey, X509Certificate } from "node:crypto";
 import type { Json } from "../api/api";
 import { isObject } from "../api/json";
+import { namesOf } from "../certificates/leafNames";
+import { isHost, withoutWildcard } from "../names";
 import type { World } from "../world";
 import { invalid, stillInUse } from "./errors";
 import { type Collection, type Entry, locationOf, mapOf, type Objects, type Stored } from "./objects";
@@ -25,16 +27,14 @@ export interface Kind {
   assertUnused(name: string, objects: Objects): void;
 }
 
-const HOST = /^(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?\.)+[a-z][-a-z0-9]{0,61}[a-z0-9]$/;
 const LONGEST_AUTHORIZED: Record<string, number> = { FIXED_RECORD: 237, PER_PROJECT_RECORD: 220 };
 const SCOPES = ["DEFAULT", "EDGE_CACHE", "ALL_REGIONS", "CLIENT_AUTH"];
 const MOST = { domains: 100, withoutDns: 5, bytes: 6300, inEntry: 4, references: 100 };
 
 const strings = (value: unknown): string[] => (Array.isArray(value) ? value.map(String) : []);
-export const withoutWildcard = (domain: string): string => domain.replace(/^\*\./, "");
 
 function assertHost(field: string, host: string, longest = 253): void {
-  if (!HOST.test(host) || host.length > longest) throw invalid(field, `invalid domain "${host}"`);
+  if (!isHost(host) || host.length > longest) throw invalid(field, `invalid domain "${host}"`);
 }
 
 const dnsAuthorizations: Kind = {
@@ -108,7 +108,7 @@ function acceptUploaded({ pemCertificate, pemPrivateKey }: Json, name: string, o
     throw invalid("self_managed", "the certificate or its private key is invalid");
   }
   objects.credentials.set(name, { certificate, privateKey });
-  const sanDnsnames = [...(leaf.subjectAltName ?? "").matchAll(/DNS:([^,]+)/g)].map(([, host]) => host);
+  const sanDnsnames = namesOf(leaf).alternativeNames;
   return { sanDnsnames, pemCertificate: certificate, expireTime: leaf.validToDate.toISOString() };
 }
 

@@ -1,6 +1,6 @@
 import type { SslCertificate } from "../compute/resources";
 import type { Writes } from "../compute/writes";
-import { plainName } from "../dns/publicDns";
+import { plainName } from "../names";
 import type { World } from "../world";
 import { type Interference, Issuer, type Verdict } from "./issuer";
 

@@ -1,8 +1,10 @@
 /** The life of Compute's managed certificates, from insert to served. */
 import { isDeepStrictEqual } from "node:util";
+import { newlyAttached } from "../compute/collections/proxies";
 import { timestamp } from "../compute/links";
 import type { Managed, Resource, SslCertificate, TargetProxy } from "../compute/resources";
-import { plainName } from "../dns/publicDns";
+import { retryDelay } from "../delays";
+import { plainName } from "../names";
 import type { World } from "../world";
 import type { Credential } from "./authority";
 import { caaVerdictOf, visibilityOf } from "./validation";
@@ -92,10 +94,9 @@ export class Issuer {
       this.orders.set(link, { link, domains, step: "waiting", due: Date.now(), blocksUntil: 0, failures: 0 });
     }
     // Attaching a certificate makes Google look at once.
-    for (const attached of (after as TargetProxy | undefined)?.sslCertificates ?? []) {
+    for (const attached of newlyAttached(after, before)) {
       const order = this.orders.get(attached);
-      const isNew = !(before as TargetProxy | undefined)?.sslCertificates?.includes(attached);
-      if (isNew && order?.step === "waiting") order.due = Math.min(order.due, Date.now());
+      if (order?.step === "waiting") order.due = Math.min(order.due, Date.now());
     }
   }
 
@@ -143,7 +144,7 @@ export class Issuer {
       compute
         .all<TargetProxy>("targetHttpsProxies", "targetSslProxies")
         .some((proxy) => proxy.sslCertificates?.includes(order.link));
-    const due = now + delays.retry * 2 ** Math.min(order.failures++, 2);
+    const due = now + retryDelay(delays, order.failures++);
     Object.assign(order, { step: "waiting", due, blocksUntil: blocks ? now + delays.overlap : 0 });
   }
 

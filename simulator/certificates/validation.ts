@@ -1,6 +1,7 @@
 /** What Google and its certificate authorities check before they sign. */
 import type { ForwardingRule, TargetProxy } from "../compute/resources";
-import { lineageOf } from "../dns/publicDns";
+import { parseCaa } from "../dns/publicDns";
+import { lineageOf, withoutWildcard } from "../names";
 import type { World } from "../world";
 
 export type Visibility = "visible" | "noAddress" | "elsewhere" | "otherPort";
@@ -37,7 +38,7 @@ export function caaVerdictOf(
   domain: string,
   authorities: readonly string[] = AUTHORITIES,
 ): CaaVerdict {
-  for (const name of lineageOf(domain.replace(/^\*\./, ""))) {
+  for (const name of lineageOf(withoutWildcard(domain))) {
     const { status, values } = dns.resolve(name, "CAA");
     if (status === "SERVFAIL" || status === "TIMEOUT") return "lookupFailed";
     if (values.length === 0) continue;
@@ -51,9 +52,4 @@ export function caaVerdictOf(
     return issuers.length === 0 || issuers.some((issuer) => authorities.includes(issuer)) ? "allowed" : "forbidden";
   }
   return "allowed";
-}
-
-export function parseCaa(record: string): { flags: number; tag: string; value: string } {
-  const [, flags = "0", tag = "", value = ""] = /^(\d+)\s+(\S+)\s+"?(.*?)"?$/.exec(record) ?? [];
-  return { flags: Number(flags), tag: tag.toLowerCase(), value };
 }

@@ -1,4 +1,5 @@
 import type { Delays } from "../delays";
+import { Transit } from "../transit";
 import { addressOf, pathIn } from "./links";
 import type { Resource } from "./resources";
 
@@ -38,17 +39,18 @@ export type Watcher = (link: string, after: Resource | undefined, before: Resour
 /** What the API shows now, and what the front end has heard of it so far. */
 export class Store extends Resources {
   private readonly edge = new Resources();
-  private readonly travelling: { arrives: number; link: string; resource?: Resource }[] = [];
+  private readonly transit: Transit<{ link: string; resource?: Resource }>;
   private readonly watchers: Watcher[] = [];
 
-  constructor(private readonly delays: Delays) {
+  constructor(delays: Delays) {
     super();
+    this.transit = new Transit(delays);
   }
 
   override write(link: string, resource?: Resource): void {
     const before = this.get(link);
     super.write(link, resource);
-    this.travelling.push({ arrives: Date.now() + this.delays.propagation, link, resource });
+    this.transit.send({ link, resource });
     for (const watcher of this.watchers) watcher(link, resource, before);
   }
 
@@ -56,12 +58,9 @@ export class Store extends Resources {
     this.watchers.push(watcher);
   }
 
-  /** Writes reach the front end in the order they were made. */
+  /** What the front end has heard of so far. */
   propagated(): Resources {
-    const now = Date.now();
-    const late = this.travelling.findIndex(({ arrives }) => arrives > now);
-    const arrived = this.travelling.splice(0, late < 0 ? this.travelling.length : late);
-    for (const { link, resource } of arrived) this.edge.write(link, resource);
+    for (const { link, resource } of this.transit.takeArrived()) this.edge.write(link, resource);
     return this.edge;
   }
 }

@@ -1,17 +1,18 @@
 /** What inserting, changing and deleting have in common across collections. */
 import { createHash } from "node:crypto";
 import type { ApiRequest, Json } from "../api/api";
-import { ApiError, badRequest, invalidField, missingField, notFound, tooLarge } from "../api/errors";
+import { ApiError, badRequest, invalidField, missingField, tooLarge } from "../api/errors";
 import { merged, pruned, without } from "../api/json";
+import { isResourceName, NAME_PATTERN } from "../names";
 import type { World } from "../world";
 import type { Collection, Verb, Write } from "./collection";
 import { COLLECTIONS } from "./collections";
 import { type Address, addressOf, linkOf, pathIn, pathOf, type Place, timestamp } from "./links";
 import { type Operations, scopeField, type Work } from "./operations";
+import { find } from "./reads";
 import { referrersOf, resolveReferences } from "./references";
 import type { Resource } from "./resources";
 
-const NAME = "(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)";
 const GENERATED = ["kind", "id", "creationTimestamp", "selfLink", "selfLinkWithId", "region", "zone"];
 const FINGERPRINTS = ["fingerprint", "labelFingerprint"];
 /** Where an operation's type is not the method's name. */
@@ -45,7 +46,7 @@ export class Writes {
   insert(place: Place, rules: Collection, request: ApiRequest): Json {
     const { name } = request.body;
     if (typeof name !== "string" || name === "") throw missingField("name");
-    if (!new RegExp(`^${NAME}$`).test(name)) throw invalidField("name", name, `Must be a match of regex '${NAME}'`);
+    if (!isResourceName(name)) throw invalidField("name", name, `Must be a match of regex '${NAME_PATTERN}'`);
     const address = { ...place, name };
     if (this.world.compute.get(pathOf(address))) {
       throw new ApiError(409, `The resource '${pathOf(address)}' already exists`, { reason: "alreadyExists" });
@@ -104,9 +105,7 @@ export class Writes {
 
   private ready(address: Address, { outsider }: ApiRequest): Resource {
     if (this.operations.isBusy(address) && !outsider) throw notReady(address);
-    const resource = this.world.compute.get(pathOf(address));
-    if (!resource) throw notFound(pathOf(address));
-    return resource;
+    return find(this.world, address);
   }
 
   private admit(fields: Json, rules: Collection, write: Write<Resource>): Resource {

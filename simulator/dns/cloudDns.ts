@@ -3,6 +3,7 @@ import { type Api, type ApiRequest, type Json, route, routes } from "../api/api"
 import { badRequest } from "../api/errors";
 import { merged } from "../api/json";
 import { pageOf } from "../api/paging";
+import { isResourceName } from "../names";
 import type { World } from "../world";
 import {
   applyChange,
@@ -35,8 +36,7 @@ export function createCloudDns(world: World): Api {
   function createZone({ project }: { project: string }, { body }: ApiRequest): Json {
     const name = String(body.name);
     const dnsName = String(body.dnsName).toLowerCase();
-    if (!/^[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?$/.test(name))
-      throw badRequest(`Invalid value for 'entity.managedZone.name': '${name}'`);
+    if (!isResourceName(name)) throw badRequest(`Invalid value for 'entity.managedZone.name': '${name}'`);
     if (!/^([\w-]+\.)+$/.test(dnsName))
       throw badRequest(`Invalid value for 'entity.managedZone.dnsName': '${dnsName}'`);
     if (zones.has(keyOf(project, name))) throw taken("entity.managedZone", name);

@@ -1,4 +1,5 @@
 import ipaddr from "ipaddr.js";
+import { lineageOf, plainName } from "../names";
 import type { Zone } from "./zones";
 
 export interface DnsRecord {
@@ -19,13 +20,7 @@ export interface Resolution {
 
 const LONGEST_CHAIN = 12;
 
-export const plainName = (name: string): string => name.toLowerCase().replace(/\.$/, "");
-export const isWithin = (name: string, domain: string): boolean => name === domain || name.endsWith(`.${domain}`);
-
-/** A name, then its parent, and so on up to the top-level domain. */
-export function lineageOf(name: string): string[] {
-  return name.split(".").map((_, index, labels) => labels.slice(index).join("."));
-}
+const isWithin = (name: string, domain: string): boolean => name === domain || name.endsWith(`.${domain}`);
 
 /** DNS as the internet sees it: Cloud DNS zones that are delegated, and records that are hosted elsewhere. */
 export class PublicDns {
@@ -125,6 +120,11 @@ export class PublicDns {
     }
     return undefined;
   }
+}
+
+export function parseCaa(record: string): { flags: number; tag: string; value: string } {
+  const [, flags = "0", tag = "", value = ""] = /^(\d+)\s+(\S+)\s+"?(.*?)"?$/.exec(record) ?? [];
+  return { flags: Number(flags), tag: tag.toLowerCase(), value };
 }
 
 function canonical(type: string, value: string): string {

@@ -2,9 +2,8 @@
 import * as dnsPacket from "dns-packet";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
-import { parseCaa } from "../certificates/validation";
 import type { World } from "../world";
-import type { DnsRecord } from "./publicDns";
+import { type DnsRecord, parseCaa } from "./publicDns";
 
 const RESPONSE_CODES = { NOERROR: 0, SERVFAIL: 2, NXDOMAIN: 3 };
 

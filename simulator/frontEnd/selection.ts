@@ -2,10 +2,10 @@
 import { X509Certificate } from "node:crypto";
 import type { Credential } from "../certificates/authority";
 import type { Issuer } from "../certificates/issuer";
-import { namesOf } from "../certificates/names";
-import { mapOf } from "../compute/collections/proxies";
+import { namesOf } from "../certificates/leafNames";
+import { mapOf, newlyAttached } from "../compute/collections/proxies";
 import type { SslCertificate, TargetProxy } from "../compute/resources";
-import { plainName } from "../dns/publicDns";
+import { plainName, wildcardOver } from "../names";
 import type { World } from "../world";
 
 export type Select = (proxy: TargetProxy, host: string | undefined) => Credential | undefined;
@@ -22,10 +22,7 @@ export function createSelector(world: World, issuer: Issuer): Select {
   const { assumptions, compute, delays, random } = world;
   const attachedAt = new Map<string, number>();
   compute.watch((link, after, before) => {
-    for (const certificate of (after as TargetProxy | undefined)?.sslCertificates ?? []) {
-      const isNew = !(before as TargetProxy | undefined)?.sslCertificates?.includes(certificate);
-      if (isNew) attachedAt.set(`${link} ${certificate}`, Date.now());
-    }
+    for (const certificate of newlyAttached(after, before)) attachedAt.set(`${link} ${certificate}`, Date.now());
   });
 
   function candidateOf(proxy: TargetProxy, resource: SslCertificate): Candidate {
@@ -77,6 +74,6 @@ export function createSelector(world: World, issuer: Issuer): Select {
 
 /** An exact name beats a wildcard, and then ECDSA beats RSA. Expiry does not count. */
 function scoreOf({ names, isEcdsa }: Candidate, host = ""): number {
-  const match = names.includes(host) ? 4 : names.includes(host.replace(/^[^.]+/, "*")) ? 2 : 0;
+  const match = names.includes(host) ? 4 : names.includes(wildcardOver(host)) ? 2 : 0;
   return host && match ? match + Number(isEcdsa) : 0;
 }

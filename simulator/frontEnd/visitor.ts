@@ -11,8 +11,6 @@ import { type Trace, TRACE_HEADER } from "./requests";
 export interface FetchOptions {
   /** Connects here, whatever DNS says. */
   readonly address?: string;
-  /** Further roots to trust, as PEM. */
-  readonly ca?: string;
   /** Accepts any certificate. */
   readonly insecure?: boolean;
   readonly maxVersion?: SecureVersion;
@@ -48,7 +46,7 @@ export class Visitor {
   ) {}
 
   /** One GET on a new connection. It follows no redirect, and rejects when the connection or the handshake fails. */
-  async fetch(target: string, { address, ca, insecure, maxVersion }: FetchOptions = {}): Promise<Fetched> {
+  async fetch(target: string, { address, insecure, maxVersion }: FetchOptions = {}): Promise<Fetched> {
     const url = new URL(target);
     const isSecure = url.protocol === "https:";
     const host = address ? (isIPv6(address) ? `[${address}]` : address) : url.hostname;
@@ -58,7 +56,7 @@ export class Visitor {
         ? connect({
             socket: tunnel,
             servername: /^[\d.]+$|:/.test(url.hostname) ? undefined : url.hostname,
-            ca: [this.root, ca ?? []].flat(),
+            ca: this.root,
             rejectUnauthorized: !insecure,
             ...(maxVersion && { maxVersion, minVersion: "TLSv1", ciphers: "DEFAULT@SECLEVEL=0" }),
           })

@@ -1,6 +1,7 @@
+import { contains } from "../api/json";
 import { keyOf, type Snapshot } from "./kinds";
 import type { KubeClient, KubeObject } from "./kubeClient";
-import { type Cloud, holds, tearDown } from "./loadBalancer";
+import { type Cloud, tearDown } from "./loadBalancer";
 
 /** What a controller works with during one pass over the cluster. */
 export interface Pass {
@@ -22,7 +23,7 @@ export async function write(
   change: { metadata?: object; status?: object },
   subresource: "" | "/status" = "",
 ): Promise<void> {
-  if (!holds(object, change)) await client.patch(object, "merge", change, { fieldManager }, subresource);
+  if (!contains(object, change)) await client.patch(object, "merge", change, { fieldManager }, subresource);
 }
 
 /** One kind of object that becomes a load balancer. */

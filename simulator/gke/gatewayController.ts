@@ -75,19 +75,18 @@ function tlsOf(gateway: Gateway, listener: Listener, { project, objects }: Pass)
   };
 }
 
-function routesOn(gateway: Gateway, objects: Snapshot): HttpRoute[] {
-  const { name } = gateway.metadata;
+/** The routes that are attached to a Gateway, or to one of its listeners. */
+function routesOn(gateway: Gateway, objects: Snapshot, listener?: string): HttpRoute[] {
   return beside(gateway, objects.httpRoute).filter(({ spec }) =>
-    spec.parentRefs.some((parent) => parent.name === name),
+    spec.parentRefs.some(
+      ({ name, sectionName = listener }) => name === gateway.metadata.name && (!listener || sectionName === listener),
+    ),
   );
 }
 
 function routesOf(gateway: Gateway, listener: Listener, objects: Snapshot): Omit<UrlMapPlan, "name"> {
   const { name, namespace } = gateway.metadata;
-  const attached = beside(gateway, objects.httpRoute).filter(({ spec }) =>
-    spec.parentRefs.some((parent) => parent.name === name && (parent.sectionName ?? listener.name) === listener.name),
-  );
-  const rules = attached.flatMap(({ spec }) =>
+  const rules = routesOn(gateway, objects, listener.name).flatMap(({ spec }) =>
     (spec.hostnames ?? ["*"]).flatMap((host) => spec.rules.map((rule) => ({ host, rule }))),
   );
   const redirect = rules.flatMap(({ rule }) => rule.filters ?? []).find((filter) => filter.requestRedirect?.scheme);

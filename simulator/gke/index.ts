@@ -11,6 +11,8 @@ import { DEFINITIONS } from "./schemas";
 
 export { KINDS } from "./kinds";
 
+/** In milliseconds. Real controllers take minutes to act on a change. */
+const PASS_INTERVAL = 300;
 /** One may be under way, and a certificate goes from object to annotation to proxy to deletion. */
 const PASSES_FOR_A_CHANGE = 4;
 
@@ -20,8 +22,6 @@ export interface Cluster {
   /** For a user who may do nothing. */
   readonly guestKubeconfig: string;
   readonly client: KubeClient;
-  /** Milliseconds between two passes of the controllers. Real ones take minutes to act on a change. */
-  lag: number;
   /** What failed in the latest pass, as `Ingress default/web: ...`. GKE records these as events. */
   warnings: readonly string[];
   /** Resolves once the controllers have had the passes that any one change takes. */
@@ -42,10 +42,9 @@ export async function startCluster(simulator: Pick<Simulator, "project" | "cloud
     kubeconfig,
     guestKubeconfig,
     client,
-    lag: 300,
     warnings: [],
     async settled() {
-      for (const end = passes + PASSES_FOR_A_CHANGE; passes < end;) await setTimeout(cluster.lag / 2);
+      for (const end = passes + PASSES_FOR_A_CHANGE; passes < end;) await setTimeout(PASS_INTERVAL / 2);
     },
     async stop() {
       running = false;
@@ -56,7 +55,7 @@ export async function startCluster(simulator: Pick<Simulator, "project" | "cloud
   };
   const controllers = [ingressController, gatewayController, newCertificateController()];
   const loop = (async () => {
-    for (; running; await setTimeout(cluster.lag)) {
+    for (; running; await setTimeout(PASS_INTERVAL)) {
       const warnings: string[] = [];
       const attempt: Pass["attempt"] = (object, work) =>
         work().catch((error: Error) => void warnings.push(`${object.kind} ${keyOf(object)}: ${error.message}`));

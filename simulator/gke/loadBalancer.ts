@@ -1,5 +1,7 @@
 /** What the Ingress and Gateway controllers share: bringing a load balancer in line with a plan. */
 import { createHash } from "node:crypto";
+import { contains } from "../api/json";
+import { nameIn } from "../compute/links";
 import type { Simulator } from "../index";
 
 export type Cloud = Simulator["cloud"];
@@ -61,10 +63,6 @@ export function hashedName(prefix: string, ...parts: (string | number | undefine
   return `${prefix}-${readable}-${createHash("sha256").update(parts.join("/")).digest("hex").slice(0, 8)}`;
 }
 
-export function lastPart(link: unknown): string {
-  return String(link).split("/").at(-1) ?? "";
-}
-
 /**
  * Creates what is missing, undoes edits, and deletes what the plan no longer has. It stops at the first refusal, so a
  * missing certificate leaves HTTP working and HTTPS as it was.
@@ -96,7 +94,7 @@ export async function converge(cloud: Cloud, plan: Plan): Promise<string[]> {
   for (const { rule, proxy, urlMap: routes, tls } of plan.frontends) {
     const routing = routingOf(routes, (name) => cloud.get("backendServices", name)?.selfLink);
     const urlMap = await ensure("urlMaps", routes.name, routing);
-    if (!holds(urlMap, routing)) await cloud.call("PUT", `global/urlMaps/${routes.name}`, { ...urlMap, ...routing });
+    if (!contains(urlMap, routing)) await cloud.call("PUT", `global/urlMaps/${routes.name}`, { ...urlMap, ...routing });
 
     const collection = tls ? "targetHttpsProxies" : "targetHttpProxies";
     const wanted = { urlMap: urlMap.selfLink, ...(tls && tlsFieldsOf(tls)) };
@@ -122,13 +120,6 @@ export async function tearDown(cloud: Cloud, description: string, kept = new Set
       if (its === description && !kept.has(`${collection}/${name}`)) await cloud.delete(collection, name);
     }
   }
-}
-
-/** Whether `actual` has every field of `wanted`. It may have more, as servers add defaults. */
-export function holds(actual: unknown, wanted: unknown): boolean {
-  if (typeof wanted !== "object" || wanted === null) return (actual ?? null) === (wanted ?? null);
-  if (Array.isArray(wanted) && wanted.length !== ((actual ?? []) as unknown[]).length) return false;
-  return Object.entries(wanted).every(([key, value]) => holds((actual as Body | undefined)?.[key], value));
 }
 
 function backendsOf({ frontends }: Plan): Set<string> {
@@ -166,7 +157,7 @@ function tlsFieldsOf({ certificates, certificateMap, sslPolicy }: NonNullable<Fr
 
 /** Certificates are compared as a set: the controllers do not notice a change of order. */
 async function resetProxy(cloud: Cloud, path: string, current: Body, wanted: Body): Promise<void> {
-  const names = (links: unknown): string => [links || []].flat().map(lastPart).sort().join();
+  const names = (links: unknown): string => [links || []].flat().map(String).map(nameIn).sort().join();
   const fields = ["urlMap", "sslCertificates", "certificateMap", "sslPolicy"]
     // An Ingress that names no policy leaves the one that is there.
     .filter((field) => field !== "sslPolicy" || wanted.sslPolicy !== undefined)

@@ -2,15 +2,14 @@ import { generateKeyPairSync, type KeyObject, randomBytes } from "node:crypto";
 import { ApiError, errorInfo } from "../api/errors";
 import type { Projects } from "../projects";
 
-const HOUR = 3_600_000;
+/** An hour, in milliseconds. */
+export const TOKEN_LIFETIME = 3_600_000;
 
 /** Who may call, and what they may not do. An account has every permission that it has not been denied. */
 export class Identity {
   /** The account whose token is in `env`. */
   readonly user: string;
   readonly token: string;
-  /** How long the tokens that clients fetch for themselves last, in milliseconds. */
-  tokenLifetime = HOUR;
   /** The account of the metadata server. Without one, this is not a Google machine. */
   machineAccount?: string;
   /** Public keys of service accounts, and owners of refresh tokens. */
@@ -29,7 +28,7 @@ export class Identity {
     this.token = this.issueToken(this.user, Infinity);
   }
 
-  issueToken(user: string = this.user, lifetime: number = this.tokenLifetime): string {
+  issueToken(user: string = this.user, lifetime = TOKEN_LIFETIME): string {
     const token = `ya29.simulated-${randomBytes(18).toString("base64url")}`;
     this.tokens.set(token, { user, expires: Date.now() + lifetime });
     return token;

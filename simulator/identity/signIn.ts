@@ -4,7 +4,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { Json } from "../api/api";
 import { ApiError } from "../api/errors";
 import type { World } from "../world";
-import type { Identity } from "./identity";
+import { type Identity, TOKEN_LIFETIME } from "./identity";
 
 const IMPERSONATION = /\/serviceAccounts\/([^/]+):generateAccessToken$/;
 
@@ -40,7 +40,7 @@ export function answerSignIn(
   const target = IMPERSONATION.exec(decodeURIComponent(pathname))?.[1];
   if (!target) return undefined;
   identity.authorize(identity.authenticate(authorization), "iam.serviceAccounts.getAccessToken", target);
-  const expireTime = new Date(Date.now() + identity.tokenLifetime).toISOString();
+  const expireTime = new Date(Date.now() + TOKEN_LIFETIME).toISOString();
   return { accessToken: identity.issueToken(target), expireTime };
 }
 
@@ -64,8 +64,7 @@ function answerMetadata(identity: Identity, { project }: World, pathname: string
 }
 
 function tokenFor(identity: Identity, user: string): Json {
-  const seconds = Math.ceil(identity.tokenLifetime / 1000);
-  return { access_token: identity.issueToken(user), expires_in: seconds, token_type: "Bearer" };
+  return { access_token: identity.issueToken(user), expires_in: TOKEN_LIFETIME / 1000, token_type: "Bearer" };
 }
 
 function granteeOf({ keys, refreshTokens }: Identity, form: URLSearchParams): string {

@@ -17,6 +17,11 @@ export function mapOf({ certificateMap = "" }: TargetProxy): string | undefined 
   return MAP.exec(certificateMap)?.[1];
 }
 
+/** The links of the certificates that a write put on a proxy. Any other resource has none. */
+export function newlyAttached(after?: TargetProxy, before?: TargetProxy): string[] {
+  return (after?.sslCertificates ?? []).filter((link) => !before?.sslCertificates?.includes(link));
+}
+
 export const targetHttpProxies: Collection<TargetProxy> = {
   kind: "targetHttpProxy",
   scopes: { global: "targetHttpProxies", regions: "regionTargetHttpProxies" },

@@ -1,13 +1,13 @@
 import { createPrivateKey, type KeyObject, X509Certificate } from "node:crypto";
 import { badRequest, invalidField, missingField, tooLarge } from "../../api/errors";
 import { without } from "../../api/json";
-import { namesOf } from "../../certificates/names";
+import { namesOf } from "../../certificates/leafNames";
+import { isHost, plainName } from "../../names";
 import type { World } from "../../world";
 import type { Collection } from "../collection";
 import { timestamp } from "../links";
 import type { SslCertificate } from "../resources";
 
-const DOMAIN = /^(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?\.)+[a-z][-a-z0-9]{0,61}[a-z0-9]\.?$/i;
 const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----/g;
 
 export const sslCertificates: Collection<SslCertificate> = {
@@ -37,11 +37,11 @@ function managed(certificate: SslCertificate, { assumptions, random }: World): S
     .map((domain) => (assumptions.upperCaseIsLowered ? domain.toLowerCase() : domain));
   given.forEach((domain, index) => {
     const field = `managed.domains[${index}]`;
-    const { length } = domain.replace(/\.$/, "");
+    const { length } = plainName(domain);
     // The first domain becomes the common name.
     const longest = index === 0 ? 64 : 253;
     if (domain.startsWith("*.")) throw invalidField(field, domain, "Wildcard domains not supported.");
-    if (!DOMAIN.test(domain)) throw invalidField(field, domain, "Invalid domain name specified.");
+    if (!isHost(plainName(domain))) throw invalidField(field, domain, "Invalid domain name specified.");
     if (length > longest) throw tooLarge(field, longest, "byte(s)", length);
     if (assumptions.duplicateDomainsAreRefused && domains.indexOf(domains[index] ?? "") < index) {
       throw invalidField(field, domain, "Duplicate domain name specified.");

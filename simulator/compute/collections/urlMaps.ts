@@ -1,4 +1,5 @@
 import { badRequest, invalidField } from "../../api/errors";
+import { isResourceName } from "../../names";
 import type { Collection } from "../collection";
 import type { DefaultDestination, Destination, PathMatcher, UrlMap } from "../resources";
 import { checkScheme } from "./addresses";
@@ -52,7 +53,7 @@ export function refuseHttpsRedirect(map: UrlMap): void {
 
 function checkMatcher(matcher: PathMatcher, field: string): void {
   const { name, pathRules = [], routeRules = [] } = matcher;
-  if (!/^[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?$/.test(name)) throw invalidField(`${field}.name`, name, "Invalid name.");
+  if (!isResourceName(name)) throw invalidField(`${field}.name`, name, "Invalid name.");
   if (pathRules.length > 0 && routeRules.length > 0) {
     throw invalidField(field, name, "Only one of pathRules and routeRules may be set.");
   }

@@ -12,7 +12,7 @@ import { ApiError, badRequest, errorInfo } from "./errors";
 import type { Call, Faults } from "./faults";
 import { isObject } from "./json";
 
-export interface Gateway {
+interface Backing {
   readonly world: World;
   readonly apis: readonly Api[];
   readonly identity: Identity;
@@ -24,7 +24,7 @@ const VERSION = /^(v\d\w*|beta|alpha)$/;
 const MEDIA = ["upload", "download"];
 const READ = /\.(get|list|getIamPolicy)$/;
 
-export async function serveApis(gateway: Gateway, request: IncomingMessage, response: ServerResponse): Promise<void> {
+export async function serveApis(backing: Backing, request: IncomingMessage, response: ServerResponse): Promise<void> {
   const url = URL.parse(request.url ?? "/", `http://${request.headers.host}`);
   // A whole URL is a request to the HTTP_PROXY, which leads nowhere.
   if (!url || !request.url?.startsWith("/")) return void response.writeHead(502).end();
@@ -44,8 +44,8 @@ export async function serveApis(gateway: Gateway, request: IncomingMessage, resp
     const raw = await buffer(request);
     if (url.pathname.startsWith("/computeMetadata/") || url.pathname === "/")
       response.setHeader("metadata-flavor", "Google");
-    reply = answerSignIn(gateway, url, request.headers, raw);
-    if (reply === undefined) reply = await dispatch(gateway, url, request, raw, (logged) => (call = logged));
+    reply = answerSignIn(backing, url, request.headers, raw);
+    if (reply === undefined) reply = await dispatch(backing, url, request, raw, (logged) => (call = logged));
   } catch (error) {
     const refusal =
       error instanceof ApiError ? error : new ApiError(501, `The simulator failed: ${(error as Error).stack}`);
@@ -64,7 +64,7 @@ function breakOff(socket: Socket): void {
 }
 
 async function dispatch(
-  { world, apis, identity, faults, calls }: Gateway,
+  { world, apis, identity, faults, calls }: Backing,
   url: URL,
   { method = "GET", headers }: IncomingMessage,
   raw: Buffer,
