@@ -1,6 +1,6 @@
 /** Whether GKE can listen on an existing address. GKE itself says so only in an event, while the update waits. */
 import { UserError } from "../errors";
-import { failedWith } from "../google/errors";
+import { unlessForbidden } from "../google/errors";
 import type { ForwardingRule } from "../google/types";
 import { assertPortsFree, type ReservedAddress } from "../loadBalancer/addresses";
 import { canonicalAddress } from "../network/addresses";
@@ -25,9 +25,7 @@ export async function checkFreeForGke(
 ): Promise<void> {
   const ports = http === "off" ? [443] : [443, 80];
   // GKE makes the rules under its own account, so the stack's need not be allowed to list them.
-  const rules = await google.compute
-    .listForwardingRules()
-    .catch((error: unknown) => (failedWith(error, "forbidden") ? [] : Promise.reject(error)));
+  const rules = (await unlessForbidden(google.compute.listForwardingRules())) ?? [];
   const unnamed = ports.map((port) => ({ name: "", port }));
   const notFromGke = rules.filter((rule) => !gkeSourceOf(rule));
   assertPortsFree(address, unnamed, notFromGke);
