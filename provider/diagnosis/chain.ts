@@ -4,7 +4,7 @@ import { listed } from "../text";
 import { type ChainLink, CODES, type Finding, isError } from "./finding";
 import { keyOfNeed, needsOf } from "./needs";
 import type { Snapshot } from "./snapshot";
-import type { Subject } from "./subject";
+import { domainsToValidate, type Subject } from "./subject";
 
 /** One link on the way from a domain to its certificate. */
 export interface Step {
@@ -18,6 +18,8 @@ export interface Step {
 export interface Chain {
   readonly domain: string;
   readonly status: string;
+  /** Google has validated it and waits for other domains, so its DNS was not looked at. */
+  readonly validated: boolean;
   readonly steps: readonly Step[];
 }
 
@@ -28,6 +30,7 @@ export function chainsOf(subject: Subject, findings: readonly Finding[], snapsho
   const { holders, serving, addresses } = topology.placementOf(subject);
   const needs = new Map(needsOf(subject, snapshot).map((need) => [withoutWildcard(need.domain), need]));
   const rules = serving.length > 0 ? serving : holders.flatMap((proxy) => topology.rulesOf(proxy));
+  const open = new Set(domainsToValidate(subject));
   const errors = findings.filter(isError);
 
   return subject.domains.map((domain) => {
@@ -52,6 +55,6 @@ export function chainsOf(subject: Subject, findings: readonly Finding[], snapsho
       step("proxy", holders.map(describeProxy), !unread.proxies),
       step("certificate", [subject.name], true),
     ];
-    return { domain, status: subject.domainStatus[domain] ?? subject.status, steps };
+    return { domain, status: subject.domainStatus[domain] ?? subject.status, validated: !open.has(domain), steps };
   });
 }

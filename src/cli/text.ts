@@ -38,12 +38,15 @@ function certificateLines({ subject, chains, findings }: CertificateReport, pain
   return [`${paint(subject.name, "bold")}  ${paint(notes.join(", "))}`, ...body.map((line) => `  ${line}`)];
 }
 
-/** A whole chain takes one line, and any other a line for each link. */
-function chainLines({ domain, status, steps }: Chain, paint: Paint): string[] {
+/** A chain that is whole, or that Google has validated, takes one line, and any other a line for each link. */
+function chainLines({ domain, status, validated, steps }: Chain, paint: Paint): string[] {
   const mark = (state: keyof typeof MARKS): string => paint(MARKS[state][0], MARKS[state][1]);
   if (steps.every(({ state }) => state === "ok")) {
     const links = steps.map(({ link, value }) => (link === "DNS" || link === "address" ? value : `${link} ${value}`));
     return [`${mark("ok")} ${paint([domain, ...links].join(" → "))}`];
+  }
+  if (validated && steps.every(({ state }) => state !== "broken")) {
+    return [`${mark("ok")} ${paint(`${domain} is validated`)}`];
   }
   return [
     paint(`${domain}  ${status}`),

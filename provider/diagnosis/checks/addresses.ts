@@ -82,6 +82,9 @@ export function strayAddresses(
       `${seen}, but ${expected}.` +
       (partly ? ` The stray ${type} for ${listed(strays, 4)} is enough to fail validation.` : "") +
       (other ? ` The name leads to the proxy ${describeProxy(other)}, which does not hold ${subject.name}.` : ""),
-    fix: [`Delete the ${type} for ${listed(strays, 4)}, so that the name has only:`, ...records],
+    fix: [
+      `${partly ? "Delete" : "Replace"} the ${type} for ${listed(strays, 4)}, so that the name has only:`,
+      ...records,
+    ],
   });
 }

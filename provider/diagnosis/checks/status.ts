@@ -21,7 +21,7 @@ export function checkStatus(subject: Subject, { now }: Snapshot): Finding[] {
   const findings: Finding[] = [];
   if (hasFailedForGood(subject)) {
     const message = `${name} is ${status}: Google has given up, and will not try again.${detailsOf(subject)}`;
-    const fix = [`Mend the cause, then ${REPLACE}.`, ...reissue(subject)];
+    const fix = [`Mend the cause, then ${REPLACE}.`, "If this package made it, the next `pulumi up` does that."];
     findings.push(finding("error", "FAILED_PERMANENTLY", { message, fix }));
   }
 

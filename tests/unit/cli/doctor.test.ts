@@ -37,6 +37,14 @@ describe("doctor", function () {
     assert.equal(status, 1);
   });
 
+  it("gives one line to a domain that Google has validated, and has the only record of another replaced", async () => {
+    sim.dns.set(WWW, "A", "198.51.100.9");
+    sim.certificates.setStatus("shop", "PROVISIONING", { [APEX]: "ACTIVE", [WWW]: "FAILED_NOT_VISIBLE" });
+    const { stdout } = await doctor();
+    assert.match(stdout, /\n {2}✓ example\.com is validated\n {2}www\.example\.com {2}FAILED_NOT_VISIBLE\n/);
+    assert.match(stdout, /Replace the record for 198\.51\.100\.9/);
+  });
+
   it("marks the rule when port 443 is what is missing", async () => {
     await sim.cloud.delete("forwardingRules", "shop");
     const { stdout } = await doctor();
