@@ -26,7 +26,8 @@ export class Holders {
       if (!this.options.kubeconfig) {
         throw new UserError(
           `The certificate is served by the proxy ${describeProxy(proxy)}. GKE undoes any direct edit of it, so the new ` +
-            `certificate must go in through the ${owner.kind}. Pass kubeconfig to the certificate and run again.`,
+            `certificate must go in through the ${owner.kind}. Pass kubeconfig to the certificate, or to the ` +
+            "GKE component that makes it, and run again.",
         );
       }
       await checkClusterAccess(this.options.kubeconfig, owner);
