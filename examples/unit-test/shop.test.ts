@@ -1,4 +1,5 @@
-// npx mocha --import tsx shop.test.ts
+// npm install --save-dev mocha tsx @types/mocha
+// npx mocha --require tsx shop.test.ts
 import assert from "node:assert/strict";
 import { setHttpsMocks } from "pulumi-gcp-https/testing";
 import { declareShop } from "./shop";
