@@ -3,7 +3,7 @@ import { checkInputs } from "../../provider/engine/check";
 import type { Handler, Properties } from "../../provider/engine/handler";
 import { UNKNOWN } from "../../provider/input/rules";
 import { type Connection, connectionOf, gcpProviderOf, isGcpProvider } from "./connection";
-import { plainPart, refusing } from "./inputs";
+import { checkedIfHuge, plainPart, refusing } from "./inputs";
 import { urnOf } from "./urns";
 
 export const DYNAMIC_TYPE_PREFIX = "pulumi-nodejs:dynamic/gcp-https:";
@@ -45,7 +45,10 @@ export abstract class DynamicResource extends pulumi.CustomResource {
     const type = DYNAMIC_TYPE_PREFIX + kind;
     const { project, ...own }: Properties = { ...args };
     const plain = plainPart({ ...own, project: project ?? UNKNOWN }) as Properties;
-    refusing(`${kind} "${name}"`, () => checkInputs({ check }, plain));
+    const checkWith = (known: Properties): unknown =>
+      refusing(`${kind} "${name}"`, () => checkInputs({ check }, { ...plain, ...known }));
+    checkWith({});
+    for (const key of Object.keys(own)) own[key] = checkedIfHuge(own[key], (list) => checkWith({ [key]: list }));
 
     const found = (!gcpProviderOf(opts) && beside && connections.get(beside)) || connectionOf(opts);
     const connection = { ...found, project: project ? pulumi.output(project as pulumi.Input<string>) : found.project };

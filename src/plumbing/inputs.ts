@@ -36,5 +36,16 @@ export function cleaned<Value>(
   input: pulumi.Input<string | object>,
   rule: Rule<Value>,
 ): pulumi.Output<Value> {
-  return pulumi.output(input).apply((value) => refusing(owner, () => rule(value, path)));
+  const clean = (value: unknown): Value => refusing(owner, () => rule(value, path));
+  return pulumi.output(checkedIfHuge(input, clean) as typeof input).apply(clean);
+}
+
+/** The same input. If it resolves to a huge list, `check` can refuse that before Pulumi spends seconds unwrapping it. */
+export function checkedIfHuge(input: unknown, check: (list: unknown[]) => unknown): unknown {
+  const look = (value: unknown): unknown => {
+    if (Array.isArray(value) && value.length > LONGEST_LIST) check(value);
+    return value;
+  };
+  if (pulumi.Output.isInstance(input)) return input.apply(look);
+  return input instanceof Promise ? input.then(look) : input;
 }
