@@ -3,6 +3,7 @@ import path from "node:path";
 import { format, resolveConfig } from "prettier";
 import { Application, type DeclarationReflection, TSConfigReader } from "typedoc";
 import { load as loadMissingExports } from "typedoc-plugin-missing-exports";
+import { noteBorrowedFields } from "./borrowed";
 import { renderEntryPoints, UNEXPORTED } from "./render";
 
 const ROOT = path.join(__dirname, "..", "..");
@@ -24,7 +25,7 @@ export async function readEntryPoints(): Promise<DeclarationReflection[]> {
     ),
     tsconfig: path.join(ROOT, "scripts", "reference", "tsconfig.json"),
     // Types that the exports mention, and that have no export of their own, go in a module beside them.
-    plugin: [loadMissingExports],
+    plugin: [loadMissingExports, noteBorrowedFields],
     internalModule: UNEXPORTED,
     excludeExternals: true,
     excludeInternal: true,

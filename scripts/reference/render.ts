@@ -1,4 +1,5 @@
 import { type Comment, type DeclarationReflection, ReflectionKind, type SomeType } from "typedoc";
+import { renderBorrowedFields } from "./borrowed";
 
 export const UNEXPORTED = "unexported";
 
@@ -70,6 +71,7 @@ function renderExport(one: DeclarationReflection, known: ReadonlySet<string>): s
     shown ? withLinks(signature ? shown : `${one.name}${typeParameters} = ${shown}`, known) : "",
     // A comment keeps the formatter from padding every row to the longest.
     rows.length > 0 ? ["<!-- prettier-ignore -->", heading, ...rows].join("\n") : "",
+    ...renderBorrowedFields(one),
   ];
 }
 

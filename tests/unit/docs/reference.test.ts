@@ -13,6 +13,13 @@ describe("docs/reference.md", function () {
     assert.ok(current, "docs/reference.md is out of date. Run `npm run reference`.");
   });
 
+  it("names the fields that a type takes over from @pulumi/gcp", async () => {
+    const page = await generateReference(entryPoints);
+    const section = (name) => page.split("\n### ").find((text) => text.startsWith(`${name}\n`));
+    assert.match(section("InstanceGroupsBackend"), /`gcp.compute.BackendServiceArgs`: .*`timeoutSec`/);
+    assert.doesNotMatch(section("CloudRunBackend"), /`timeoutSec`/);
+  });
+
   it("has a description of every field", () => {
     const bare = listedIn(entryPoints)
       .flatMap((one) => membersOf(one, `${one.name}.`))
