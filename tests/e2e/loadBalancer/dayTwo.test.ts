@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { ApiError } from "../../../simulator";
 import { useSimulator } from "../../support/stack";
-import { assertSettledAndRemovable, stepsOf, withoutFailedRequest } from "./support";
+import { assertSettledAndRemovable, stepsOf, withoutFailedRequest } from "../../support/loadBalancer";
 
 describe("a live load balancer, in one update each and with no failed request,", function () {
   const world = useSimulator(this, { shared: true });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { useSimulator } from "../../support/stack";
-import { assertSettledAndRemovable } from "./support";
+import { assertSettledAndRemovable } from "../../support/loadBalancer";
 
 describe("the load balancer's examples", function () {
   const world = useSimulator(this);

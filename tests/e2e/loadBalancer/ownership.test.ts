@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { useSimulator } from "../../support/stack";
-import { reachEdge, withoutFailedRequest } from "./support";
+import { reachEdge, withoutFailedRequest } from "../../support/loadBalancer";
 
 describe("a load balancer among things that it does not own", function () {
   const world = useSimulator(this);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { useSimulator } from "../../support/stack";
-import { assertSettledAndRemovable, reachEdge } from "./support";
+import { useSimulator } from "../support/stack";
+import { assertSettledAndRemovable, reachEdge } from "../support/loadBalancer";
 
 /** Every kind of backend that no example has. `options` says whether the optional features are on. */
 const program = (options: boolean) => `

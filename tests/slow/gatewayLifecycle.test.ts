@@ -1,0 +1,5 @@
+import { gkeLifecycle } from "../stories/gkeLifecycle";
+
+describe("a site behind a GkeGateway", function () {
+  gkeLifecycle(this, "Gateway");
+});
