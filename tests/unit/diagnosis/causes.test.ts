@@ -231,7 +231,9 @@ describe("diagnosis of a pending certificate", function () {
       await sim.until(() => managed().domainStatus?.[WWW]?.startsWith("FAILED"));
 
       const { status, faults, findingsOf } = await doctorJson(["web"], sim.env);
-      assert.deepEqual([status, faults.web], [1, [code]]);
+      // With `caaFailureIsRetried` flipped, Google has also given up.
+      const ended = sim.assumptions.caaFailureIsRetried || !/CAA/.test(title) ? [] : ["FAILED_PERMANENTLY"];
+      assert.deepEqual([status, faults.web], [1, [...ended, code]]);
       assert.match(
         findingsOf("web")
           .map(({ message, fix }) => `${message}\n${fix}`)

@@ -12,7 +12,7 @@ import { useSimulator } from "../../support/stack";
 const WWW = "www.example.com";
 
 describe("what diagnosis reads", function () {
-  const world = useSimulator(this);
+  const world = useSimulator(this, { assumptions: { pagesAreFull: true } });
   let sim, address;
   beforeEach(async () => {
     ({ sim } = world);

@@ -12,7 +12,9 @@ import { useSimulator } from "../../support/stack";
 const CREATE = "compute.sslCertificates.create";
 
 describe("the Compute client", function () {
-  const world = useSimulator(this);
+  const world = useSimulator(this, {
+    assumptions: { pagesAreFull: true, quotaFailsInOperation: true, statusIsSetAtOnce: true },
+  });
   let sim, compute, slept;
   /** Pauses take no time, and are added up. */
   const clock = { now: () => slept, sleep: async (duration) => void (slept += duration) };

@@ -5,7 +5,10 @@ import { frontEnd } from "../../support/arrange";
 import { useSimulator } from "../../support/stack";
 
 describe("the resolver and the handshake", function () {
-  const world = useSimulator(this, { delays: { propagation: 0 } });
+  const world = useSimulator(this, {
+    assumptions: { attachedCertificateIsServedAtOnce: true },
+    delays: { propagation: 0 },
+  });
   const realEnv = process.env;
   afterEach(() => (process.env = realEnv));
 

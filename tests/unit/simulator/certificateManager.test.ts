@@ -8,7 +8,10 @@ import { useSimulator } from "../../support/stack";
 const RECORDINGS = path.join(__dirname, "../../../../shared/recordings");
 
 describe("the simulator's Certificate Manager", function () {
-  const world = useSimulator(this, { delays: { validation: 0, retry: 0, issue: 0, propagation: 0 } });
+  const world = useSimulator(this, {
+    assumptions: { oneAuthorizationPerDomain: true },
+    delays: { validation: 0, retry: 0, issue: 0, propagation: 0 },
+  });
   const call = (method, target, body?) => world.sim.cloud.call(method, `${MANAGER}/${target}`, body);
   const managed = (name) =>
     world.sim.certificateManager.list("certificates").find((each) => each.name.endsWith(name)).managed;
