@@ -9,6 +9,7 @@ import { changeTime } from "./measures/changeTime";
 import { importTime } from "./measures/importTime";
 import { lag } from "./measures/lag";
 import { lines } from "./measures/lines";
+import { oversized } from "./measures/oversized";
 import { preview } from "./measures/preview";
 import { scale } from "./measures/scale";
 import { waitCalls } from "./measures/waitCalls";
@@ -21,6 +22,7 @@ const MEASURES: Record<string, Measure> = {
   preview,
   import: importTime,
   scale,
+  oversized,
   lines,
 };
 

@@ -29,6 +29,12 @@ for (const [portRange, { id }] of Object.entries(proxies)) {
 }
 new gcp.dns.RecordSet("shop", { managedZone: "example-com", name: "shop.example.com.", type: "A", rrdatas: [address] });`;
 
+/** The cheapest dynamic resource there can be: Pulumi starts its provider, which has nothing to load or to do. */
+export const EMPTY_DYNAMIC_RESOURCE = `
+new (require("@pulumi/pulumi").CustomResource)("pulumi-nodejs:dynamic:Resource", "empty", {
+  __provider: 'exports.handler = () => ({ create: async () => ({ id: "empty" }), diff: async () => ({ changes: false }) });',
+});`;
+
 /** A site whose certificate resource has these arguments. */
 export const site = (certificate: { domains: string[]; name?: string; settleTime?: string }) => `
   const certificates = [new https.ManagedCertificate("shop", ${JSON.stringify(certificate)})];
