@@ -23,7 +23,8 @@ if (named.length > 0 && empty) {
 }
 
 const files = places.flatMap(testsIn);
-const jobs = Math.min(files.length, Number(process.env.TEST_JOBS ?? availableParallelism()));
+// One more than there are cores, as an end-to-end test spends part of its time waiting.
+const jobs = Math.min(files.length, Number(process.env.TEST_JOBS ?? availableParallelism() + 1));
 const parallel = jobs > 1 ? ["--parallel", `--jobs=${jobs}`] : [];
 const { status } = spawnSync("mocha", ["--fail-zero", ...parallel, ...options, ...files], { stdio: "inherit" });
 process.exitCode = status === 0 ? 0 : 1;
