@@ -1,4 +1,4 @@
-import { cached } from "../collections";
+import { cached } from "../cached";
 import { UserError } from "../errors";
 import { failedWith } from "../google/errors";
 import type { Certificate, Proxy } from "../google/types";

@@ -1,6 +1,6 @@
 /** Diagnosis for a deployment, where many certificates may ask at once. */
 
-import { cached } from "../collections";
+import { cached } from "../cached";
 import { messageOf } from "../errors";
 import { batched } from "../google/batch";
 import { certificateManager, type ManagerCertificate } from "../google/certificateManager";

@@ -1,5 +1,4 @@
 import ipaddr from "ipaddr.js";
-import { groupBy } from "../collections";
 import { type GkeOwner, gkeOwnerOf } from "../gke/owner";
 import type { MapEntry } from "../google/certificateManager";
 import { takesHttps } from "../google/computeObjects";
@@ -38,9 +37,9 @@ export class Topology {
       ];
     });
     this.proxies = new Map(proxies.map((proxy) => [keyOf(proxy), proxy]));
-    this.byCertificate = groupBy(holdings, ({ key }) => key);
-    this.byTarget = groupBy(rules, ({ target }) => keyOf(target));
-    this.byAddress = groupBy(rules, ({ ipAddress }) => ipAddress);
+    this.byCertificate = Map.groupBy(holdings, ({ key }) => key);
+    this.byTarget = Map.groupBy(rules, ({ target }) => keyOf(target));
+    this.byAddress = Map.groupBy(rules, ({ ipAddress }) => ipAddress);
     this.usesMaps = proxies.some(({ certificateMap }) => certificateMap);
     const owners = rules.flatMap((rule) => ownerOfRule(rule) ?? []).filter(({ kind }) => kind === "Ingress");
     this.ingresses = [...new Map(owners.map((owner) => [`${owner.namespace}/${owner.name}`, owner])).values()];

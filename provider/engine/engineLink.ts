@@ -1,7 +1,7 @@
 import { promisify } from "node:util";
 import { runtime } from "@pulumi/pulumi";
 import * as messages from "@pulumi/pulumi/proto/engine_pb";
-import { cached } from "../collections";
+import { cached } from "../cached";
 import { UserError } from "../errors";
 import type { Reporter } from "../services";
 import { printable } from "../text";

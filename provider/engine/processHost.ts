@@ -1,4 +1,4 @@
-import { cached } from "../collections";
+import { cached } from "../cached";
 import { connect } from "../google/connect";
 import type { Google } from "../google/types";
 import { handshake } from "../network/handshake";

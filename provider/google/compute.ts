@@ -1,5 +1,5 @@
 import pLimit, { type LimitFunction } from "p-limit";
-import { cached } from "../collections";
+import { cached } from "../cached";
 import type { Clock } from "../time";
 import { batched, sharedList } from "./batch";
 import { createComputeClients, type Service } from "./computeClients";

@@ -1,6 +1,6 @@
 /** The clients of `@google-cloud/compute`, sending through our transport. */
 
-import { cached } from "../collections";
+import { cached } from "../cached";
 import { UserError } from "../errors";
 import { loadFromCompute } from "./libraries";
 import { PassingFailure } from "./retry";

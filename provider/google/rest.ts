@@ -1,4 +1,4 @@
-import { cached } from "../collections";
+import { cached } from "../cached";
 import { quote } from "../text";
 import { sharedList } from "./batch";
 import { unlessMissing } from "./errors";

@@ -62,14 +62,15 @@ export const host: Rule<string> = (value, path) => {
   return refuse(path, value, "is a wildcard, and this kind of certificate cannot cover one", wayOut);
 };
 
-/** The domains of one certificate as a sorted set, within Google's limits. */
-export function domainSetOf(rule: Rule<string>): Rule<string[]> {
+function tooMany(path: string, count: number, what: string, most: number): never {
+  throw new UserError(
+    `${path} has ${count} ${what}, and a certificate takes at most ${most}. Split them over several certificates.`,
+  );
+}
+
+/** The domains of one certificate, in the order given. */
+export function domainListOf(rule: Rule<string>): Rule<string[]> {
   return (value, path) => {
-    const tooMany = (count: number, what: string, most: number): never => {
-      throw new UserError(
-        `${path} has ${count} ${what}, and a certificate takes at most ${most}. Split them over several certificates.`,
-      );
-    };
     if (!Array.isArray(value)) {
       const example = typeof value === "string" ? value.slice(0, LONGEST_ENTRY).split(",") : ["shop.example.com"];
       return refuse(
@@ -80,12 +81,18 @@ export function domainSetOf(rule: Rule<string>): Rule<string[]> {
       );
     }
     if (value.length === 0) refuse(path, value, "is empty", "Pass at least one host name.");
-    if (value.length > MOST_ENTRIES) tooMany(value.length, "domains", MOST_DOMAINS);
+    if (value.length > MOST_ENTRIES) tooMany(path, value.length, "domains", MOST_DOMAINS);
+    return listOf(rule, MOST_ENTRIES)(value, path);
+  };
+}
 
-    const domains = [...new Set(listOf(rule, MOST_ENTRIES)(value, path))].sort();
+/** The domains of one certificate as a sorted set, within Google's limits. */
+export function domainSetOf(rule: Rule<string>): Rule<string[]> {
+  return (value, path) => {
+    const domains = [...new Set(domainListOf(rule)(value, path))].sort();
     const known = domains.filter((domain) => !hasUnknown(domain));
-    if (known.length > MOST_DOMAINS) tooMany(known.length, "domains", MOST_DOMAINS);
-    if (known.join("").length > MOST_BYTES) tooMany(known.join("").length, "bytes", MOST_BYTES);
+    if (known.length > MOST_DOMAINS) tooMany(path, known.length, "domains", MOST_DOMAINS);
+    if (known.join("").length > MOST_BYTES) tooMany(path, known.join("").length, "bytes", MOST_BYTES);
     return domains;
   };
 }

@@ -8,7 +8,7 @@ import ipaddr from "ipaddr.js";
 import http from "node:http";
 import https from "node:https";
 import { createRequire } from "node:module";
-import { cached } from "../collections";
+import { cached } from "../cached";
 import { UserError } from "../errors";
 import { canonicalAddress } from "./addresses";
 

@@ -3,9 +3,10 @@ import * as pulumi from "@pulumi/pulumi";
 import { dnsValidatedDomains } from "../../provider/dnsValidation/domains";
 import { UserError } from "../../provider/errors";
 import { lastSegment } from "../../provider/google/links";
+import { domainListOf, hostOrWildcard } from "../../provider/input/domains";
 import { duration } from "../../provider/input/durations";
 import { projectId, resourceName } from "../../provider/input/names";
-import { flag, optional, type Rule, text, UNKNOWN } from "../../provider/input/rules";
+import { flag, hasUnknown, optional, type Rule, text, whenKnown } from "../../provider/input/rules";
 import {
   declareRecords,
   type DnsArgs,
@@ -93,7 +94,7 @@ export const DNS_VALIDATED_TYPE = "gcp-https:index:DnsValidatedCertificate";
 
 /** Domains that a program gave as plain strings, as a sorted set. */
 export const plainDomainsRule: Rule<string[]> = (value, path) => {
-  if (value !== UNKNOWN && !(Array.isArray(value) && value.includes(UNKNOWN))) return dnsValidatedDomains(value, path);
+  if (!hasUnknown(whenKnown(domainListOf(hostOrWildcard), value, path))) return dnsValidatedDomains(value, path);
   throw new UserError(
     `${path} holds an output or a promise, but with Certificate Manager each domain has resources of its own, so a ` +
       "preview has to know them. Pass plain strings, from config if they vary.",

@@ -4,7 +4,7 @@ import { UserError } from "../../provider/errors";
 import { joinNames } from "../../provider/gke/preShared";
 import { lastSegment } from "../../provider/google/links";
 import { assertSameProject, certificateIn, MOST_CERTIFICATES_ON_A_PROXY } from "../../provider/input/certificateArgs";
-import { hostOrWildcard, managedDomains } from "../../provider/input/domains";
+import { domainListOf, hostOrWildcard, managedDomains } from "../../provider/input/domains";
 import { listOf, refuse, type Rule, UNKNOWN } from "../../provider/input/rules";
 import { quote } from "../../provider/text";
 import { isManagerCertificate } from "../dnsValidation/entries";
@@ -48,11 +48,11 @@ export const certificatesRule: Rule<unknown> = (value, path) => {
 
 /** As `managedDomains`, whose way out for a wildcard does not work on an Ingress. */
 export const ingressDomains: Rule<string[]> = (value, path) => {
-  const index = Array.isArray(value) ? value.findIndex((domain) => /^\s*\*\./.test(String(domain))) : -1;
+  const domains = domainListOf(hostOrWildcard)(value, path);
+  const index = domains.findIndex((domain) => domain.startsWith("*."));
   if (index < 0) return managedDomains(value, path);
-  const wildcard = hostOrWildcard((value as unknown[])[index], `${path}[${index}]`);
   const fault = "is a wildcard. Only Certificate Manager issues those, and an Ingress cannot use it";
-  return refuse(`${path}[${index}]`, wildcard, fault, `List each host, or: ${USE_A_GATEWAY}`);
+  return refuse(`${path}[${index}]`, domains[index], fault, `List each host, or: ${USE_A_GATEWAY}`);
 };
 
 function isGkeManaged(certificate: unknown): certificate is GkeManagedCertificate {

@@ -48,7 +48,7 @@ export abstract class DynamicResource extends pulumi.CustomResource {
     const checkWith = (known: Properties): unknown =>
       refusing(`${kind} "${name}"`, () => checkInputs({ check }, { ...plain, ...known }));
     checkWith({});
-    for (const key of Object.keys(own)) own[key] = checkedIfHuge(own[key], (list) => checkWith({ [key]: list }));
+    for (const key of Object.keys(own)) own[key] = checkedIfHuge(own[key], (huge) => checkWith({ [key]: huge }));
 
     const found = (!gcpProviderOf(opts) && beside && connections.get(beside)) || connectionOf(opts);
     const connection = { ...found, project: project ? pulumi.output(project as pulumi.Input<string>) : found.project };

@@ -6,6 +6,7 @@ import { printable } from "../../provider/text";
 /** Past these, a value is left as it is for a rule to refuse. */
 const DEEPEST = 12;
 const LONGEST_LIST = 10_000;
+const LONGEST_TEXT = 1024 * 1024;
 
 /** Arguments as a constructor can see them: outputs and promises become `UNKNOWN`, and resources stay as they are. */
 export function plainPart(value: unknown, depth = 0): unknown {
@@ -40,10 +41,11 @@ export function cleaned<Value>(
   return pulumi.output(checkedIfHuge(input, clean) as typeof input).apply(clean);
 }
 
-/** The same input. If it resolves to a huge list, `check` can refuse that before Pulumi spends seconds unwrapping it. */
-export function checkedIfHuge(input: unknown, check: (list: unknown[]) => unknown): unknown {
+/** The same input. If it resolves to a huge list or text, `check` can refuse that before Pulumi spends seconds on it. */
+export function checkedIfHuge(input: unknown, check: (value: unknown) => unknown): unknown {
   const look = (value: unknown): unknown => {
     if (Array.isArray(value) && value.length > LONGEST_LIST) check(value);
+    if (typeof value === "string" && value.length > LONGEST_TEXT) check(value);
     return value;
   };
   if (pulumi.Output.isInstance(input)) return input.apply(look);

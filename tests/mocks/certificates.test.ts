@@ -37,13 +37,6 @@ describe("declaring a certificate", () => {
     );
   });
 
-  it("refuses oversized input before Pulumi walks it", async () => {
-    const million = Object.defineProperty(new Array(1_000_000), 0, { get: () => assert.fail("read") });
-    assert.match(await refusalOf(() => new ManagedCertificate("shop", { domains: million })), /has 1000000 domains/);
-    const promised = () => new ManagedCertificate("shop", { domains: Promise.resolve(million) });
-    assert.match(await refusalOf(promised), /has 1000000 domains/);
-  });
-
   it("gives a DNS record its domains without waiting for Google", async () => {
     const { one, dependsOn } = await declare(() => {
       const certificate = new ManagedCertificate("shop", { domains, waitForActive: true });

@@ -1,6 +1,5 @@
 /** Whether the domain's CAA records (RFC 8659, and RFC 8657 for parameters) let Google's CAs issue. */
 
-import { groupBy } from "../../collections";
 import { withoutWildcard } from "../../input/domains";
 import type { CaaRecord } from "../../network/types";
 import { listed, printable } from "../../text";
@@ -24,7 +23,7 @@ export function checkCaa(subject: Subject, snapshot: Snapshot): Finding[] {
     return found ? [{ found, domain, cause: `${found.code} ${view.at} ${found.fix}` }] : [];
   });
   // A hundred domains under one set of records have one cause.
-  return [...groupBy(verdicts, ({ cause }) => cause).values()].flatMap(([first, ...rest]) => {
+  return [...Map.groupBy(verdicts, ({ cause }) => cause).values()].flatMap(([first, ...rest]) => {
     const domains = rest.map(({ domain }) => domain);
     const others = rest.length > 0 ? ` The same holds for ${listed(domains, 3)}.` : "";
     return first ? [{ ...first.found, message: first.found.message + printable(others) }] : [];

@@ -1,4 +1,4 @@
-import { cached } from "../../collections";
+import { cached } from "../../cached";
 import { type Finding, isError } from "../finding";
 import { rivalsOf } from "../needs";
 import type { Snapshot } from "../snapshot";

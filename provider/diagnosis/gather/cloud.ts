@@ -1,5 +1,4 @@
 import pLimit from "p-limit";
-import { groupBy } from "../../collections";
 import { openObject } from "../../gke/cluster";
 import { describeOwner, type GkeOwner } from "../../gke/owner";
 import { splitNames } from "../../gke/preShared";
@@ -50,7 +49,7 @@ export async function gatherCloud({ subjects, all, kubeconfig }: Scope, google: 
   }
 
   const claims = all.filter(isPending).flatMap((subject) => subject.domains.map((domain) => ({ domain, subject })));
-  const byDomain = [...groupBy(claims, ({ domain }) => domain)];
+  const byDomain = [...Map.groupBy(claims, ({ domain }) => domain)];
   return {
     project: google.project,
     topology,

@@ -1,4 +1,4 @@
-import { cached, groupBy } from "../../collections";
+import { cached } from "../../cached";
 import { apiPath } from "../../google/links";
 import type { Google } from "../../google/types";
 import { canonicalAddress } from "../../network/addresses";
@@ -69,14 +69,14 @@ export class CloudDns {
       rest.list<Zone>("dns", apiPath`projects/${project}/managedZones`, "managedZones"),
     );
     const visible = (zones ?? []).filter(({ visibility }) => visibility?.toLowerCase() !== "private");
-    return groupBy(visible, ({ dnsName }) => plainName(dnsName));
+    return Map.groupBy(visible, ({ dnsName }) => plainName(dnsName));
   }
 
   private async readRecords({ name }: Zone): Promise<Records | undefined> {
     const { project, rest } = this.google;
     const path = apiPath`projects/${project}/managedZones/${name}/rrsets`;
     const sets = await attempt(() => rest.list<RecordSet>("dns", path, "rrsets"));
-    return sets && groupBy(sets, (set) => plainName(set.name));
+    return sets && Map.groupBy(sets, (set) => plainName(set.name));
   }
 }
 

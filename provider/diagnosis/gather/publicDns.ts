@@ -1,4 +1,4 @@
-import { cached } from "../../collections";
+import { cached } from "../../cached";
 import { withParents } from "../../network/names";
 import type { Lookup, RecordTypes, Resolver } from "../../network/types";
 import type { CaaView, Clues, DnsFailure, Need, Resolution } from "../snapshot";

@@ -43,7 +43,7 @@ export function forecastOf(state: State, inputs: Inputs): string | undefined {
   const renamed = inputs.name !== undefined && inputs.name !== state.name;
   if (!renamed && reasonsToIssue(state, inputs).length === 0) {
     return state.pending
-      ? `An earlier run left ${quote(state.name)} half done. This one finishes or undoes that.`
+      ? `An earlier run left a change to ${quote(state.name)} half done. This one finishes or undoes it.`
       : undefined;
   }
 

@@ -1,5 +1,5 @@
 import pLimit, { type LimitFunction } from "p-limit";
-import { cached } from "../../collections";
+import { cached } from "../../cached";
 import type { Certificate, Google } from "../../google/types";
 import type { Envelope } from "../handler";
 import type { CertificateState } from "./state";

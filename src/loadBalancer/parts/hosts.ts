@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { UserError } from "../../../provider/errors";
-import { covers, hostOrWildcard } from "../../../provider/input/domains";
+import { covers, domainListOf, hostOrWildcard } from "../../../provider/input/domains";
 import { refuse } from "../../../provider/input/rules";
 import { listed } from "../../../provider/text";
 import { cleaned } from "../../plumbing/inputs";
@@ -81,11 +81,7 @@ export function coveredNames(owner: string, args: HostArgs): pulumi.Input<string
   const { domains, certificates } = args;
   const plain = hostsOf(owner, { domains, certificates })?.map(({ name }) => name);
   if (plain?.every((name) => typeof name === "string")) return plain;
-  if (domains) {
-    return cleaned(owner, "domains", domains, (list) =>
-      [list].flat().map((name, index) => hostOrWildcard(name, `domains[${index}]`)),
-    );
-  }
+  if (domains) return cleaned(owner, "domains", domains, domainListOf(hostOrWildcard));
   if (!certificates?.every(knowsItsDomains)) return undefined;
   return pulumi.all(certificates.map((certificate) => certificate.domains)).apply((lists) => lists.flat());
 }

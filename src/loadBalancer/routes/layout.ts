@@ -1,4 +1,4 @@
-import { cached } from "../../../provider/collections";
+import { cached } from "../../../provider/cached";
 import { UserError } from "../../../provider/errors";
 import { anyCovers } from "../../../provider/input/domains";
 import { refuse } from "../../../provider/input/rules";

@@ -1,0 +1,33 @@
+import assert from "node:assert/strict";
+import * as pulumi from "@pulumi/pulumi";
+import { SelfManagedCertificate } from "../../src";
+import { refusalOf } from "../support/mocks";
+import { TAKERS_OF_DOMAINS } from "../support/oversized";
+
+describe("a million domains are refused unread", () => {
+  for (const [name, declare] of Object.entries(TAKERS_OF_DOMAINS)) {
+    for (const [form, wrap] of Object.entries({ plain: (list) => list, promised: (list) => Promise.resolve(list) })) {
+      it(`by ${name}, when they are ${form}`, async () => {
+        let reads = 0;
+        const million = Object.defineProperty(new Array(1_000_000), 0, { get: () => `read${++reads}.example.com` });
+        const needsPlain = name === "DnsValidatedCertificate" && form === "promised";
+        assert.match(await refusalOf(() => declare(wrap(million))), needsPlain ? /plain/ : /has 1000000 domains/);
+        assert.equal(reads, 0);
+      });
+    }
+  }
+});
+
+describe("a huge PEM in a secret", () => {
+  it("is refused in the program, without being shown or sent to the engine", async () => {
+    const huge = pulumi.secret("A".repeat(2_000_000));
+    const sent = [];
+    const own = { newResource: ({ type }) => void sent.push(type) };
+    const refusal = await refusalOf(() => new SelfManagedCertificate("shop", { certificate: huge, privateKey: huge }), {
+      own,
+    });
+    assert.match(refusal, /has 2000000 characters, over the limit/);
+    assert.doesNotMatch(refusal, /AAA/);
+    assert.deepEqual(sent, []);
+  });
+});
