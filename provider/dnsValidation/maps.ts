@@ -75,8 +75,3 @@ export async function awaitMapReady(
 export function isReady({ certificates }: Answer, now: number): boolean {
   return certificates.some((certificate) => isIssued(certificate, now));
 }
-
-/** Every name that was given for a component's proxy. After an alias renames the component, the first is still the real one. */
-export function proxyNames(before: readonly string[] = [], proxy?: string): string[] {
-  return [...new Set(proxy ? [...before, proxy] : before)];
-}

@@ -2,8 +2,7 @@
 import { UserError } from "../errors";
 import { unlessForbidden } from "../google/errors";
 import type { ForwardingRule } from "../google/types";
-import { assertPortsFree, type ReservedAddress } from "../loadBalancer/addresses";
-import { canonicalAddress } from "../network/addresses";
+import { assertPortsFree, listensOn, type ReservedAddress } from "../loadBalancer/addresses";
 import type { Services } from "../services";
 import { quote } from "../text";
 import { describeOwner, type FrontendKind, gkeSourceOf } from "./owner";
@@ -30,8 +29,7 @@ export async function checkFreeForGke(
   const notFromGke = rules.filter((rule) => !gkeSourceOf(rule));
   assertPortsFree(address, unnamed, notFromGke);
 
-  const isInTheWay = ({ ipAddress, ports: [first, last] }: ForwardingRule): boolean =>
-    ipAddress === canonicalAddress(address.address) && ports.some((port) => first <= port && port <= last);
+  const isInTheWay = (rule: ForwardingRule): boolean => ports.some((port) => listensOn(rule, address.address, port));
   for (const source of rules.filter(isInTheWay).flatMap((rule) => gkeSourceOf(rule) ?? [])) {
     const fact = `The address ${quote(address.name)} (${address.address}) is in use by GKE's ${describeOwner(source)}.`;
     const wayOut = `that ${source.kind} first, or pass another address.`;

@@ -100,15 +100,17 @@ export function assertPortsFree(
   listeners: readonly Listener[],
   rules: readonly ForwardingRule[],
 ): void {
-  const others = rules.filter(
-    (rule) => rule.ipAddress === canonicalAddress(address) && !listeners.some((ours) => ours.name === rule.name),
-  );
+  const others = rules.filter((rule) => !listeners.some((ours) => ours.name === rule.name));
   for (const { port } of listeners.toSorted((a, b) => b.port - a.port)) {
-    const busy = others.find(({ ports: [first, last] }) => first <= port && port <= last);
+    const busy = others.find((rule) => listensOn(rule, address, port));
     if (!busy) continue;
     throw new UserError(
       `The address ${quote(name)} (${address}) is busy: the forwarding rule ${quote(busy.name)} has port ${port}. ` +
         `${port === 80 ? 'Set http: "off" to leave that port alone, delete' : "Delete"} that rule, or pass another address.`,
     );
   }
+}
+
+export function listensOn({ ipAddress, ports: [first, last] }: ForwardingRule, address: string, port: number): boolean {
+  return ipAddress === canonicalAddress(address) && first <= port && port <= last;
 }

@@ -6,6 +6,7 @@ import { lastSegment } from "../../google/links";
 import type { Proxy } from "../../google/types";
 import { checkHandover, type HandoverInputs } from "../../input/certificateArgs";
 import { type Handler, PartialFailure } from "../handler";
+import { proxyNames } from "../proxyNames";
 import { patienceOf } from "./state";
 
 /** Stored state. A field never changes its name or meaning. */
@@ -76,6 +77,5 @@ function listChanges(state: HandoverState, inputs: HandoverInputs): boolean {
 }
 
 function proxiesOf({ proxy, gkeOwner }: HandoverInputs, state?: HandoverState): string[] {
-  const given = gkeOwner ? describeOwner(gkeOwner) : proxy;
-  return [...new Set([...(state?.proxies ?? []), ...(given ? [given] : [])])];
+  return proxyNames(state?.proxies, gkeOwner ? describeOwner(gkeOwner) : proxy);
 }

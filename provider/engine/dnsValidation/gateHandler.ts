@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { checkGate, type GateInputs } from "../../dnsValidation/args";
 import { openGate } from "../../dnsValidation/gate";
-import { proxyNames } from "../../dnsValidation/maps";
+import { proxyNames } from "../proxyNames";
 import { UserError } from "../../errors";
 import { gkeOwnerOf } from "../../gke/owner";
 import { lastSegment } from "../../google/links";

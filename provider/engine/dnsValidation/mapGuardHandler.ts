@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { checkMapGuard, type MapGuardInputs } from "../../dnsValidation/args";
-import { proxyNames } from "../../dnsValidation/maps";
+import { proxyNames } from "../proxyNames";
 import { releaseMap } from "../../dnsValidation/release";
 import { patienceOf } from "../certificates/state";
 import type { Handler } from "../handler";
