@@ -1,5 +1,6 @@
 import { UserError } from "../errors";
 import type { Certificate, Proxy } from "../google/types";
+import { anyCovers } from "../input/domains";
 import type { Services } from "../services";
 import { listed, quote } from "../text";
 import { formatDuration } from "../time";
@@ -8,7 +9,7 @@ import { holds } from "./family";
 import { editsAreUndone, Holders } from "./holders";
 import { readMark } from "./ownerMark";
 import { missingCertificate } from "./readiness";
-import { assertValidNow } from "./safeguards";
+import { assertValidNow, isValidAt } from "./safeguards";
 import { wasIssued } from "./status";
 import { Wait } from "./waiting";
 
@@ -51,9 +52,7 @@ export async function handOver(handover: Handover, services: Services): Promise<
   const arrivals = proxies
     .flatMap((proxy) => newcomersOn(proxy, certificates, handover).map((newcomer) => ({ proxy, newcomer })))
     .filter((arrival) => !settled.has(keyOf(arrival)));
-  for (const { name, managed, pem = "" } of arrivals.map(({ newcomer }) => newcomer)) {
-    if (!managed) assertValidNow(`The certificate ${quote(name)}`, pem, "the one that serves", clock.now());
-  }
+  for (const arrival of arrivals) assertFitToServe(arrival, certificates, handover, clock.now());
 
   const holders = new Holders(services, handover);
   const strays = attached.filter((name) => !after.includes(name));
@@ -71,6 +70,21 @@ export async function handOver(handover: Handover, services: Services): Promise<
   }
   if (arrivals.length > 0) await settle(arrivals, handover, services);
   for (const proxy of proxies) await holders.detach(proxy, strays, after);
+}
+
+/** Refuses an upload outside its dates, unless the proxy had it before and no host comes to depend on it. */
+function assertFitToServe(
+  { proxy, newcomer }: Arrival,
+  certificates: readonly Certificate[],
+  { before, after }: Handover,
+  now: number,
+): void {
+  const isFit = ({ managed, pem = "" }: Certificate): boolean => managed || isValidAt(now, pem);
+  if (isFit(newcomer)) return;
+  const covered = certificates.filter((other) => after.includes(other.name) && isFit(other)).flatMap(hostsOf);
+  const inherited = sharedHosts(hostsOf(newcomer), leavingFrom(proxy, certificates, after).flatMap(hostsOf));
+  if (before.includes(newcomer.name) && inherited.every((host) => anyCovers(covered, host))) return;
+  assertValidNow(`The certificate ${quote(newcomer.name)}`, newcomer.pem ?? "", "the one that serves", now);
 }
 
 async function settle(
@@ -95,13 +109,17 @@ async function settle(
   for (const arrival of arrivals) settled.add(keyOf(arrival));
 }
 
+function leavingFrom(proxy: Proxy, certificates: readonly Certificate[], after: readonly string[]): Certificate[] {
+  return certificates.filter((old) => holds(proxy, old) && wasIssued(old) && !after.includes(old.name));
+}
+
 /** The wanted certificates that will take hosts over from one that the proxy is about to lose. */
 function newcomersOn(
   proxy: Proxy,
   certificates: readonly Certificate[],
   { before, after }: Pick<Handover, "before" | "after">,
 ): Certificate[] {
-  const leaving = certificates.filter((old) => holds(proxy, old) && wasIssued(old) && !after.includes(old.name));
+  const leaving = leavingFrom(proxy, certificates, after);
   const lineageOf = ({ description }: Certificate): string | undefined => readMark(description)?.lineage;
   return certificates.filter(
     (wanted) =>

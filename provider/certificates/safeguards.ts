@@ -39,10 +39,16 @@ export function assertUploadIsCurrent(pem: string, content: Content, family: Fam
   if (serving) assertValidNow("certificate", pem, quote(serving.name), now);
 }
 
+export function isValidAt(now: number, pem: string): boolean {
+  return parseChain(pem)
+    .slice(0, 1)
+    .every((leaf) => leaf.validFromDate.getTime() <= now && now < leaf.validToDate.getTime());
+}
+
 /** Google picks a certificate without looking at its dates, and so does the handshake of step 4. */
 export function assertValidNow(what: string, pem: string, predecessor: string, now: number): void {
   const [leaf] = parseChain(pem);
-  if (!leaf || (leaf.validFromDate.getTime() <= now && now < leaf.validToDate.getTime())) return;
+  if (!leaf || isValidAt(now, pem)) return;
   throw new UserError(
     `${what} is valid from ${leaf.validFromDate.toISOString()} to ${leaf.validToDate.toISOString()}, so browsers ` +
       `would refuse it in place of ${predecessor}. Pass one that is valid now.`,

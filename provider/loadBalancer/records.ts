@@ -111,7 +111,7 @@ export async function assertMayWrite(
       const dropped = former.get(placeOf(claim));
       const leftByUs = dropped && isDeepStrictEqual(found.rrdatas, [dropped.value]);
       if (!leftByUs) taken.push(`${describe(found)} in the zone ${quote(zone)}`);
-      else if (dropped.key !== claim.key) throw stillToBeDeleted(claim);
+      else if (dropped.key !== claim.key && !overwrite) throw stillToBeDeleted(claim);
     }
   }
   if (taken.length === 0 || overwrite) return;
@@ -125,7 +125,7 @@ export async function assertMayWrite(
 function stillToBeDeleted({ type, name }: Claim): UserError {
   return new UserError(
     `The ${type} record of ${name} was dropped, but is still there, and Pulumi may yet delete it from under its new ` +
-      "resource. Leave the host out until an update succeeds, then add it. If you made the record yourself, delete it.",
+      "resource. Leave the host out until an update succeeds, then add it. If you made the record yourself, set dns.overwrite.",
   );
 }
 

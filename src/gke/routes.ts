@@ -63,7 +63,15 @@ const LIMITS: Record<FrontendKind, (route: Match, path: string, all: readonly Ma
       refuse(`${path}.path`, exact, "is exact", 'A Gateway can replace only a prefix: pass one, such as "/api/*".');
     }
     const stem = !redirect?.host || host.includes(redirect.host) ? redirect?.path : undefined;
-    if (stem && paths.includes(`${stem}/*`) && !all.some((other) => other.path?.includes(stem))) {
+    const mayShareHost = ({ host: others = [EVERY_HOST] }: Pick<Match, "host">): boolean =>
+      host.length === 0 ||
+      [...host, ...others].some((one) => one.startsWith("*")) ||
+      others.some((one) => host.includes(one));
+    if (
+      stem &&
+      paths.includes(`${stem}/*`) &&
+      !all.some((other) => other.path?.includes(stem) && mayShareHost(other))
+    ) {
       throw new UserError(
         `${path} redirects ${quote(`${stem}/*`)} to ${quote(stem)}, which on a Gateway it matches too, without end. ` +
           `Add a route for ${quote(stem)}, or redirect elsewhere.`,

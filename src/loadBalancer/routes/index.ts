@@ -51,14 +51,15 @@ export function planLayout(
   const given = routes.map(({ backend: _, ...match }) => match);
   const clean = (list: unknown): Match[] => (list as unknown[]).map((one, index) => matchRule(one, `routes[${index}]`));
   const plain = clean(plainPart(given));
-  const settle = (matches: Match[], names?: string[]): { matches: Match[]; matchers: Matcher[] } => {
+  const settle = (matches: Match[], names?: string[], isPartial = false): { matches: Match[]; matchers: Matcher[] } => {
     if (names) assertCovered(matches, names);
-    return { matches, matchers: layOut(matches, names) };
+    return { matches, matchers: layOut(matches, names, isPartial) };
   };
   // A route with an output in it is checked once that is known. The others need not wait for it.
   const early = settle(
     plain.map((match) => (hasUnknown(match) ? { host: [] } : match)),
     Array.isArray(covered) ? covered : undefined,
+    hasUnknown(plain),
   );
   const isSettled = !hasUnknown(plain) && (routes.length === 0 || !pulumi.Output.isInstance(covered));
   const layout = (

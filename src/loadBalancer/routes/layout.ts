@@ -29,8 +29,9 @@ interface Hop {
  * Turns routes into Google's two levels. Google picks one host rule and looks no further, so each host is also given
  * the paths of the wildcards above it, except those that its own routes take.
  * @param names The names on the certificates. A redirect to one of them comes back to these routes.
+ * @param isPartial Some routes are not known yet. Any of them may end what looks like a loop.
  */
-export function layOut(routes: readonly Match[], names: readonly string[] = []): Matcher[] {
+export function layOut(routes: readonly Match[], names: readonly string[] = [], isPartial = false): Matcher[] {
   const tables = tablesOf(routes);
   const matchers = new Map<string, Matcher>();
   const served = new Set(names);
@@ -45,10 +46,11 @@ export function layOut(routes: readonly Match[], names: readonly string[] = []):
   for (const host of [...tables.keys()].sort()) {
     const table = inherited(host, tables);
     if (table.size > MOST_ROUTES) throw tooMany(`paths for ${quote(host)}`, MOST_ROUTES);
-    assertNoLoop(table, routes, (target) => target === undefined || targets.get(target) === host);
+    if (!isPartial) assertNoLoop(table, routes, (target) => target === undefined || targets.get(target) === host);
     const route = table.get(EVERY_PATH) ?? -1;
     const { host: target, path, prefix } = routes[route]?.redirect ?? {};
-    if (target && !path && !prefix) hops.set(host, { route, to: targets.get(target) });
+    const isWholeHost = [...table.values()].every((index) => index === route);
+    if (isWholeHost && target && !path && !prefix) hops.set(host, { route, to: targets.get(target) });
 
     const rules = rulesOf(table);
     const content = JSON.stringify(rules);
@@ -59,7 +61,7 @@ export function layOut(routes: readonly Match[], names: readonly string[] = []):
     }
     matchers.get(content)?.hosts.push(host);
   }
-  assertNoCircle(hops);
+  if (!isPartial) assertNoCircle(hops);
   return [...matchers.values()];
 }
 

@@ -141,6 +141,16 @@ describe("a preview of GkeGateway refuses", () => {
       { routes: [toStem] },
       /routes\[0\] redirects "\/docs\/\*" to "\/docs".*without end/,
     ],
+    "that redirect when only another host has a route for the stem": [
+      {
+        domains: [SHOP, "www.example.com"],
+        routes: [
+          { ...toStem, host: SHOP },
+          { host: "www.example.com", path: "/docs", backend },
+        ],
+      },
+      /without end/,
+    ],
     "that redirect with its own host spelt out": [
       { routes: [{ ...toStem, host: SHOP, redirect: { host: SHOP, path: "/docs" } }] },
       /without end/,

@@ -76,6 +76,29 @@ describe("a load balancer's routes", () => {
     );
   });
 
+  it("are no loop when a route with an output in it ends the redirects", async () => {
+    const m = await deploy(() => ({
+      domains: [...domains, "old.example.com"],
+      routes: [
+        { host: "example.com", redirect: { host: "www.example.com" } },
+        { host: "*.example.com", redirect: { host: "example.com" } },
+        { host: pulumi.output("www.example.com"), backend: run("www") },
+      ],
+    }));
+    assert.equal(m.one("URLMap", "shop-routes").inputs.hostRules.length, 3);
+  });
+
+  it("are no circle when each host serves some paths itself", async () => {
+    const [www, apex] = domains;
+    const routes = [
+      { host: www, path: "/shop/*", backend: run("shop") },
+      { host: www, redirect: { host: apex } },
+      { host: apex, path: "/docs/*", backend: run("docs") },
+      { host: apex, redirect: { host: www } },
+    ];
+    assert.equal((await deploy({ domains, routes })).one("URLMap", "shop-routes").inputs.hostRules.length, 2);
+  });
+
   it("may have outputs for hosts", async () => {
     const m = await deploy(() => ({
       domains: [pulumi.output("api.example.com")],

@@ -48,6 +48,16 @@ describe("handing over from one certificate resource to another", () => {
     });
   }
 
+  it("lets an expired upload stay beside a successor, but not alone", async () => {
+    await cloud.insert({ name: "expired", pem: (await makeCertificate(A, { days: -1 })).certificate });
+    await cloud.insert({ name: "new", domains: A });
+    const before = ["expired", "old"];
+    cloud.setProxy("ipv4", before);
+    await assert.rejects(swap({ before, after: ["expired"] }), /The certificate "expired" is valid from/);
+    await swap({ before, after: ["expired", "new"] });
+    assert.deepEqual(listOn("ipv4").toSorted(), ["expired", "new", "old"]);
+  });
+
   it("takes an upload that is valid now", async () => {
     await cloud.insert({ name: "new", pem: (await makeCertificate(A)).certificate });
     await swap();

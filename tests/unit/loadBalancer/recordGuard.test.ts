@@ -132,6 +132,14 @@ describe("the guard before DNS records", () => {
     assert.equal(await claim("example.com", "a.example.com"), "update");
   });
 
+  it("takes over with overwrite a record that was dropped and then made by hand", async () => {
+    await claim("example.com", record("a.example.com", { key: "host-1" }));
+    await claim("example.com");
+    await exists("a.example.com", "A", IP);
+    const records = [record("example.com"), record("a.example.com")];
+    assert.equal(await world.apply({ records, overwrite: true }), "update");
+  });
+
   it("does not take two unknown hosts for the same one", async () => {
     await claim("example.com");
     const records = ["host-1", "host-2"].map((key) => record(key, { name: UNKNOWN }));
