@@ -15,8 +15,11 @@ export const lag: Measure = async (bench) => {
   const up = stack.start("up");
   await up.printed(/shop-wait.*PROVISIONING/);
 
-  const from = Date.now() + FULLY_BACKED_OFF;
-  await sim.until(() => sim.calls.some(({ at, path, status }) => at > from && status && path.endsWith("/shop-cert")));
+  const pollAfter = (from: number) =>
+    sim.until(() => sim.calls.find(({ at, path, status }) => at > from && status && path.endsWith("/shop-cert")));
+  // Pauses end on multiples of their length, so the first of the longest kind can be cut short.
+  const first = await pollAfter(Date.now() + FULLY_BACKED_OFF);
+  await pollAfter(first.at + 1000);
   await sim.certificates.issue("shop-cert");
   await sim.until(() => sim.fetch(`https://${A}/`));
   const served = performance.now();
