@@ -141,6 +141,13 @@ describe("HttpsLoadBalancer on a certificate map", function () {
     assert.equal(classic.one("CertificateMapGate").urn, (await declare(byDns)).one("CertificateMapGate").urn);
   });
 
+  it("does not hold the domains beside an existing map to one certificate's limits, in an output either", async () => {
+    const hosts = (length) => Array.from({ length }, (_, index) => `h${index}.example.com`);
+    const withMap = (count) => () => site({ certificateMap: "shared", domains: pulumi.output(hosts(count)) });
+    for (const count of [0, 1500]) assert.equal((await declare(withMap(count))).all("TargetHttpsProxy").length, 1);
+    assert.match(await refusalOf(withMap(1501)), /domains has 1501 entries. Pass at most 1500/);
+  });
+
   const refusals = {
     "a wildcard without DNS validation": [() => ({ domains: ["*.example.com"] }), /wildcard.*validation: "dns"/],
     "another validation": [() => ({ domains: ["example.com"], validation: "DNS" }), /validation is "DNS".*"dns"/],

@@ -1,7 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import { UserError } from "../../../provider/errors";
 import { covers, domainListOf, hostOrWildcard } from "../../../provider/input/domains";
-import { refuse } from "../../../provider/input/rules";
+import { listOf, refuse } from "../../../provider/input/rules";
+import { MOST_HOSTS } from "../../../provider/loadBalancer/guardArgs";
 import { listed } from "../../../provider/text";
 import { cleaned } from "../../plumbing/inputs";
 
@@ -17,6 +18,7 @@ export interface HostArgs {
   readonly hosts?: readonly pulumi.Input<string>[];
   readonly domains?: pulumi.Input<readonly pulumi.Input<string>[]>;
   readonly certificates?: readonly unknown[];
+  readonly certificateMap?: unknown;
 }
 
 /** What this package's certificates tell of their domains. Neither field waits for the certificate. */
@@ -81,7 +83,9 @@ export function coveredNames(owner: string, args: HostArgs): pulumi.Input<string
   const { domains, certificates } = args;
   const plain = hostsOf(owner, { domains, certificates })?.map(({ name }) => name);
   if (plain?.every((name) => typeof name === "string")) return plain;
-  if (domains) return cleaned(owner, "domains", domains, domainListOf(hostOrWildcard));
+  // Beside an existing map the domains make no certificate, so a certificate's limits do not apply.
+  const rule = args.certificateMap ? listOf(hostOrWildcard, MOST_HOSTS) : domainListOf(hostOrWildcard);
+  if (domains) return cleaned(owner, "domains", domains, rule);
   if (!certificates?.every(knowsItsDomains)) return undefined;
   return pulumi.all(certificates.map((certificate) => certificate.domains)).apply((lists) => lists.flat());
 }
