@@ -1,6 +1,5 @@
 import { UserError } from "../errors";
 import type { Certificate, Proxy } from "../google/types";
-import { anyCovers } from "../input/domains";
 import type { Services } from "../services";
 import { listed, quote } from "../text";
 import { formatDuration } from "../time";
@@ -72,7 +71,7 @@ export async function handOver(handover: Handover, services: Services): Promise<
   for (const proxy of proxies) await holders.detach(proxy, strays, after);
 }
 
-/** Refuses an upload outside its dates, unless the proxy had it before and no host comes to depend on it. */
+/** Refuses an upload outside its dates, unless it stays as a wildcard behind exact names, which Google prefers. */
 function assertFitToServe(
   { proxy, newcomer }: Arrival,
   certificates: readonly Certificate[],
@@ -81,10 +80,12 @@ function assertFitToServe(
 ): void {
   const isFit = ({ managed, pem = "" }: Certificate): boolean => managed || isValidAt(now, pem);
   if (isFit(newcomer)) return;
-  const covered = certificates.filter((other) => after.includes(other.name) && isFit(other)).flatMap(hostsOf);
-  const inherited = sharedHosts(hostsOf(newcomer), leavingFrom(proxy, certificates, after).flatMap(hostsOf));
-  if (before.includes(newcomer.name) && inherited.every((host) => anyCovers(covered, host))) return;
-  assertValidNow(`The certificate ${quote(newcomer.name)}`, newcomer.pem ?? "", "the one that serves", now);
+  const own = hostsOf(newcomer);
+  const named = certificates.filter((other) => after.includes(other.name) && isFit(other)).flatMap(hostsOf);
+  const inherited = sharedHosts(own, leavingFrom(proxy, certificates, after).flatMap(hostsOf));
+  if (before.includes(newcomer.name) && inherited.every((host) => named.includes(host) && !own.includes(host))) return;
+  const wayOut = "Pass one that is valid now, or leave it out of certificates.";
+  assertValidNow(`The certificate ${quote(newcomer.name)}`, newcomer.pem ?? "", "the one that serves", now, wayOut);
 }
 
 async function settle(

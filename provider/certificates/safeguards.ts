@@ -46,11 +46,17 @@ export function isValidAt(now: number, pem: string): boolean {
 }
 
 /** Google picks a certificate without looking at its dates, and so does the handshake of step 4. */
-export function assertValidNow(what: string, pem: string, predecessor: string, now: number): void {
+export function assertValidNow(
+  what: string,
+  pem: string,
+  predecessor: string,
+  now: number,
+  wayOut = "Pass one that is valid now.",
+): void {
   const [leaf] = parseChain(pem);
   if (!leaf || isValidAt(now, pem)) return;
   throw new UserError(
     `${what} is valid from ${leaf.validFromDate.toISOString()} to ${leaf.validToDate.toISOString()}, so browsers ` +
-      `would refuse it in place of ${predecessor}. Pass one that is valid now.`,
+      `would refuse it in place of ${predecessor}. ${wayOut}`,
   );
 }

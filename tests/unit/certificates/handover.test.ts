@@ -48,14 +48,27 @@ describe("handing over from one certificate resource to another", () => {
     });
   }
 
-  it("lets an expired upload stay beside a successor, but not alone", async () => {
-    await cloud.insert({ name: "expired", pem: (await makeCertificate(A, { days: -1 })).certificate });
-    await cloud.insert({ name: "new", domains: A });
+  describe("with an expired upload that stays on the proxy", () => {
     const before = ["expired", "old"];
-    cloud.setProxy("ipv4", before);
-    await assert.rejects(swap({ before, after: ["expired"] }), /The certificate "expired" is valid from/);
-    await swap({ before, after: ["expired", "new"] });
-    assert.deepEqual(listOn("ipv4").toSorted(), ["expired", "new", "old"]);
+    const REFUSAL = /The certificate "expired" is valid from .* or leave it out/;
+    async function arrange(hosts) {
+      await cloud.insert({ name: "expired", pem: (await makeCertificate(hosts, { days: -1 })).certificate });
+      await cloud.insert({ name: "new", domains: A });
+      cloud.setProxy("ipv4", before);
+    }
+
+    it("refuses if it matches a host as well as the successor does, as Google may pick either", async () => {
+      await arrange(A);
+      await assert.rejects(swap({ before, after: ["expired", "new"] }), REFUSAL);
+      assert.deepEqual(listOn("ipv4"), before);
+    });
+
+    it("goes on if it is a wildcard behind the successor's exact name, but not if it is alone", async () => {
+      await arrange(["*.example.com"]);
+      await assert.rejects(swap({ before, after: ["expired"] }), REFUSAL);
+      await swap({ before, after: ["expired", "new"] });
+      assert.deepEqual(listOn("ipv4").toSorted(), ["expired", "new", "old"]);
+    });
   });
 
   it("takes an upload that is valid now", async () => {
