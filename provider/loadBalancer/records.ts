@@ -4,6 +4,7 @@ import { apiPath } from "../google/links";
 import { unlessMissing } from "../google/errors";
 import type { Rest } from "../google/types";
 import { plainName, withParents } from "../network/names";
+import type { Services } from "../services";
 import { listed, quote } from "../text";
 
 /** A record that the stack wants to write, or was cleared to. */
@@ -90,7 +91,7 @@ function zonesOf(claims: readonly Claim[]): Iterable<Pick<Claim, "project" | "zo
 
 /** Throws unless the stack may write every wanted record. The Google provider would overwrite without a word. */
 export async function assertMayWrite(
-  rest: Rest,
+  { google: { rest }, reporter }: Services,
   { held, released }: Claims,
   wanted: readonly Claim[],
   overwrite: boolean,
@@ -111,7 +112,9 @@ export async function assertMayWrite(
       const dropped = former.get(placeOf(claim));
       const leftByUs = dropped && isDeepStrictEqual(found.rrdatas, [dropped.value]);
       if (!leftByUs) taken.push(`${describe(found)} in the zone ${quote(zone)}`);
-      else if (dropped.key !== claim.key && !overwrite) throw stillToBeDeleted(claim);
+      else if (dropped.key === claim.key) continue;
+      else if (overwrite) reporter.warn(`${mayYetBeDeleted(claim)} If it does, run \`pulumi up --refresh\` at once.`);
+      else throw stillToBeDeleted(claim);
     }
   }
   if (taken.length === 0 || overwrite) return;
@@ -122,10 +125,14 @@ export async function assertMayWrite(
   );
 }
 
-function stillToBeDeleted({ type, name }: Claim): UserError {
+function mayYetBeDeleted({ type, name }: Claim): string {
+  return `The ${type} record of ${name} was dropped, but is still there, and Pulumi may yet delete it from under its new resource.`;
+}
+
+function stillToBeDeleted(claim: Claim): UserError {
   return new UserError(
-    `The ${type} record of ${name} was dropped, but is still there, and Pulumi may yet delete it from under its new ` +
-      "resource. Leave the host out until an update succeeds, then add it. If you made the record yourself, set dns.overwrite.",
+    `${mayYetBeDeleted(claim)} Leave the host out until an update succeeds, then add it. ` +
+      "If you made the record yourself, set dns.overwrite.",
   );
 }
 

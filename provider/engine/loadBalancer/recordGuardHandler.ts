@@ -41,9 +41,9 @@ function claimsOf({ records }: RecordGuardInputs): Claim[] {
   return records.toSorted((a, b) => (a.key < b.key ? -1 : 1));
 }
 
-async function claim(claims: Claims, inputs: RecordGuardInputs, { google }: Services): Promise<Claims> {
+async function claim(claims: Claims, inputs: RecordGuardInputs, services: Services): Promise<Claims> {
   const wanted = claimsOf(inputs);
   assertSafeChange(claims, inputs);
-  await assertMayWrite(google.rest, claims, wanted, inputs.overwrite ?? false);
+  await assertMayWrite(services, claims, wanted, inputs.overwrite ?? false);
   return nextClaims(claims, wanted);
 }

@@ -132,12 +132,13 @@ describe("the guard before DNS records", () => {
     assert.equal(await claim("example.com", "a.example.com"), "update");
   });
 
-  it("takes over with overwrite a record that was dropped and then made by hand", async () => {
+  it("takes over with overwrite a dropped record that is still there, and warns that it may yet go", async () => {
     await claim("example.com", record("a.example.com", { key: "host-1" }));
     await claim("example.com");
     await exists("a.example.com", "A", IP);
     const records = [record("example.com"), record("a.example.com")];
     assert.equal(await world.apply({ records, overwrite: true }), "update");
+    assert.match(world.warnings.join(), /a\.example\.com\. was dropped.*pulumi up --refresh/);
   });
 
   it("does not take two unknown hosts for the same one", async () => {

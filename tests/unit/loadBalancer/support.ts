@@ -3,12 +3,13 @@ import { startSimulator } from "../../../simulator";
 
 /** Gives each test a simulator, and drives one resource of `handler` against it as the engine would. */
 export function useResource(handler) {
-  const world = { sim: undefined, saved: undefined, apply, services };
-  beforeEach(async () => Object.assign(world, { sim: await startSimulator(), saved: undefined }));
+  const world = { sim: undefined, saved: undefined, warnings: [], apply, services };
+  beforeEach(async () => Object.assign(world, { sim: await startSimulator(), saved: undefined, warnings: [] }));
   afterEach(() => world.sim.stop());
 
   function services() {
-    return { google: connect({}, world.sim.project, { env: world.sim.env }) };
+    const reporter = { warn: (text) => world.warnings.push(text) };
+    return { google: connect({}, world.sim.project, { env: world.sim.env }), reporter };
   }
 
   /** Resolves with the step that it took. */
