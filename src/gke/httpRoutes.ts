@@ -29,7 +29,7 @@ export function declareHttpRoutes(
     });
 
   const serving = http === "serve" ? ["https", "http"] : ["https"];
-  const hosts = pathsByHost(layOut(routing.plain));
+  const hosts = pathsByHost(placement.scope.refusing(() => layOut(routing.plain)));
   const others = hosts.some(({ host }) => host === EVERY_HOST) ? [] : [{ host: EVERY_HOST, paths: [] }];
   const routes = [...others, ...hosts].flatMap(({ host, paths }) => {
     const rules = paths.map(({ path, route }) =>

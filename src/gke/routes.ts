@@ -39,19 +39,20 @@ export const EVERY_HOST = "*";
 export function routesRule(kind: FrontendKind): Rule<unknown> {
   return (value, path) => {
     const routes = routesRuleWith(backendRule(kind))(value, path);
-    routes.forEach((route, index) => LIMITS[kind](route, `${path}[${index}]`, routes));
+    routes.forEach((route, index) => LIMITS[kind](route, `${path}[${index}]`));
+    if (kind === "Gateway") routes.forEach((route, index) => assertStemIsRouted(route, `${path}[${index}]`, routes));
     return routes;
   };
 }
 
-const LIMITS: Record<FrontendKind, (route: Match, path: string, all: readonly Match[]) => void> = {
+const LIMITS: Record<FrontendKind, (route: Match, path: string) => void> = {
   Ingress({ redirect, rewrite }, path) {
     if (!redirect && !rewrite) return;
     throw new UserError(
       `${path} has a ${redirect ? "redirect" : "rewrite"}, which an Ingress cannot do. Use GkeGateway.`,
     );
   },
-  Gateway({ host = [], path: paths = [], redirect, rewrite }, path, all) {
+  Gateway({ host = [], path: paths = [], redirect, rewrite }, path) {
     [host].flat().forEach((one) => assertPlain(one, `${path}.host`));
     [paths].flat().forEach((one) => assertPlain(one, `${path}.path`));
     if (typeof redirect?.status === "number" && ![301, 302].includes(redirect.status)) {
@@ -62,23 +63,22 @@ const LIMITS: Record<FrontendKind, (route: Match, path: string, all: readonly Ma
     if (exact && (redirect?.prefix ?? rewrite?.prefix)) {
       refuse(`${path}.path`, exact, "is exact", 'A Gateway can replace only a prefix: pass one, such as "/api/*".');
     }
-    const stem = !redirect?.host || host.includes(redirect.host) ? redirect?.path : undefined;
-    const mayShareHost = ({ host: others = [EVERY_HOST] }: Pick<Match, "host">): boolean =>
-      host.length === 0 ||
-      [...host, ...others].some((one) => one.startsWith("*")) ||
-      others.some((one) => host.includes(one));
-    if (
-      stem &&
-      paths.includes(`${stem}/*`) &&
-      !all.some((other) => other.path?.includes(stem) && mayShareHost(other))
-    ) {
-      throw new UserError(
-        `${path} redirects ${quote(`${stem}/*`)} to ${quote(stem)}, which on a Gateway it matches too, without end. ` +
-          `Add a route for ${quote(stem)}, or redirect elsewhere.`,
-      );
-    }
   },
 };
+
+/** On a Gateway `"/docs/*"` matches `"/docs"` too, so a redirect there needs a route of its own on each host. */
+function assertStemIsRouted({ host: hosts, path: paths, redirect }: Match, path: string, all: readonly Match[]): void {
+  const stem = !redirect?.host || hosts?.includes(redirect.host) ? redirect?.path : undefined;
+  if (!stem || !paths?.includes(`${stem}/*`)) return;
+  const routed = all.filter((other) => other.path?.includes(stem)).flatMap(({ host = [EVERY_HOST] }) => host);
+  const mayBeRouted = (host: string): boolean =>
+    routed.some((other) => other === host || other.startsWith("*") || host.startsWith("*"));
+  if ((redirect?.host ? [redirect.host] : (hosts ?? [EVERY_HOST])).every(mayBeRouted)) return;
+  throw new UserError(
+    `${path} redirects ${quote(`${stem}/*`)} to ${quote(stem)}, which on a Gateway it matches too, without end. ` +
+      `Add a route for ${quote(stem)}, or redirect elsewhere.`,
+  );
+}
 
 /** Every path of one host with the index of its route, those that it inherits from wildcards included. */
 interface HostPaths {

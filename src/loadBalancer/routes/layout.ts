@@ -49,7 +49,7 @@ export function layOut(routes: readonly Match[], names: readonly string[] = [], 
     if (!isPartial) assertNoLoop(table, routes, (target) => target === undefined || targets.get(target) === host);
     const route = table.get(EVERY_PATH) ?? -1;
     const { host: target, path, prefix } = routes[route]?.redirect ?? {};
-    const isWholeHost = [...table.values()].every((index) => index === route);
+    const isWholeHost = [...table.values()].every((index) => routes[index]?.redirect?.host === target);
     if (isWholeHost && target && !path && !prefix) hops.set(host, { route, to: targets.get(target) });
 
     const rules = rulesOf(table);

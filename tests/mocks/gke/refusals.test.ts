@@ -151,6 +151,34 @@ describe("a preview of GkeGateway refuses", () => {
       },
       /without end/,
     ],
+    "that redirect when only one of its hosts has a route for the stem": [
+      {
+        domains: [SHOP, "www.example.com"],
+        routes: [
+          { ...toStem, host: [SHOP, "www.example.com"] },
+          { host: "www.example.com", path: "/docs", backend },
+        ],
+      },
+      /without end/,
+    ],
+    "a host in an output, after that redirect": [
+      () => ({
+        routes: [
+          { ...toStem, host: SHOP },
+          { host: pulumi.output(SHOP), path: "/docs", backend },
+        ],
+      }),
+      /routes\[1\].host is an output/,
+    ],
+    "a loop beside a route that has an output": [
+      () => ({
+        routes: [
+          { path: "/a", redirect: { path: "/a" } },
+          { path: "/b", redirect: { host: pulumi.output("example.org") } },
+        ],
+      }),
+      /routes\[0\] redirects "\/a".*without end/,
+    ],
     "that redirect with its own host spelt out": [
       { routes: [{ ...toStem, host: SHOP, redirect: { host: SHOP, path: "/docs" } }] },
       /without end/,

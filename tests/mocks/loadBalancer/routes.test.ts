@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as gcp from "@pulumi/gcp";
 import * as pulumi from "@pulumi/pulumi";
 import { ManagedCertificate } from "../../../src";
-import { deploy, refusals, run } from "./support";
+import { deploy, refusal, refusals, run } from "./support";
 
 describe("a load balancer's routes", () => {
   const domains = ["www.example.com", "example.com"];
@@ -97,6 +97,16 @@ describe("a load balancer's routes", () => {
       { host: apex, redirect: { host: www } },
     ];
     assert.equal((await deploy({ domains, routes })).one("URLMap", "shop-routes").inputs.hostRules.length, 2);
+  });
+
+  it("are a circle when every path of each host leads to the other", async () => {
+    const [www, apex] = domains;
+    const routes = [
+      { host: www, path: "/old", redirect: { host: apex, path: "/new" } },
+      { host: www, redirect: { host: apex } },
+      { host: apex, redirect: { host: www } },
+    ];
+    assert.match(await refusal({ domains, routes }), /redirect to each other's hosts/);
   });
 
   it("may have outputs for hosts", async () => {
