@@ -31,6 +31,6 @@ export const oversized: Measure = async () => {
   );
   return [
     await slowest("Refusing a million domains", lists, /has 1000000 domains|plain/),
-    await slowest("Refusing a PEM of 100 MB", uploads, /certificate/),
+    await slowest("Refusing a PEM of 100 MB", uploads, /over the limit/),
   ];
 };
