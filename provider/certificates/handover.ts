@@ -8,7 +8,7 @@ import { holds } from "./family";
 import { editsAreUndone, Holders } from "./holders";
 import { readMark } from "./ownerMark";
 import { missingCertificate } from "./readiness";
-import { assertValidNow, isValidAt } from "./safeguards";
+import { faultInDates } from "./safeguards";
 import { wasIssued } from "./status";
 import { Wait } from "./waiting";
 
@@ -78,14 +78,18 @@ function assertFitToServe(
   { before, after }: Handover,
   now: number,
 ): void {
-  const isFit = ({ managed, pem = "" }: Certificate): boolean => managed || isValidAt(now, pem);
-  if (isFit(newcomer)) return;
+  const faultOf = ({ managed, pem = "" }: Certificate): string | undefined =>
+    managed ? undefined : faultInDates(pem, now);
+  const fault = faultOf(newcomer);
+  if (!fault) return;
   const own = hostsOf(newcomer);
-  const named = certificates.filter((other) => after.includes(other.name) && isFit(other)).flatMap(hostsOf);
+  const named = certificates.filter((other) => after.includes(other.name) && !faultOf(other)).flatMap(hostsOf);
   const inherited = sharedHosts(own, leavingFrom(proxy, certificates, after).flatMap(hostsOf));
   if (before.includes(newcomer.name) && inherited.every((host) => named.includes(host) && !own.includes(host))) return;
-  const wayOut = "Pass one that is valid now, or leave it out of certificates.";
-  assertValidNow(`The certificate ${quote(newcomer.name)}`, newcomer.pem ?? "", "the one that serves", now, wayOut);
+  throw new UserError(
+    `The certificate ${quote(newcomer.name)} ${fault} in place of the one that serves. ` +
+      "Pass one that is valid now, or leave it out of certificates.",
+  );
 }
 
 async function settle(

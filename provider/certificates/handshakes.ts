@@ -12,6 +12,8 @@ import { SECOND } from "../time";
 
 /** The longest pause between handshakes. They cost no API quota, so they are tried more often than Google is polled. */
 export const HANDSHAKE_PAUSE = 3 * SECOND;
+/** How many rounds of handshakes must fail in a row before a change is undone. */
+export const FAILURES_BELIEVED = 3;
 const HOSTS_TRIED = 3;
 
 export interface Answer {

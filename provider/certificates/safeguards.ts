@@ -36,27 +36,14 @@ export async function assertNoHostIsInTransit(
 /** Refuses an upload that would take over from a member that serves, unless it is valid now. */
 export function assertUploadIsCurrent(pem: string, content: Content, family: Family, now: number): void {
   const serving = family.members.find((member) => isServing(member, family) && !hasContent(member, content));
-  if (serving) assertValidNow("certificate", pem, quote(serving.name), now);
-}
-
-export function isValidAt(now: number, pem: string): boolean {
-  return parseChain(pem)
-    .slice(0, 1)
-    .every((leaf) => leaf.validFromDate.getTime() <= now && now < leaf.validToDate.getTime());
+  const fault = serving && faultInDates(pem, now);
+  if (fault)
+    throw new UserError(`certificate ${fault} in place of ${quote(serving.name)}. Pass one that is valid now.`);
 }
 
 /** Google picks a certificate without looking at its dates, and so does the handshake of step 4. */
-export function assertValidNow(
-  what: string,
-  pem: string,
-  predecessor: string,
-  now: number,
-  wayOut = "Pass one that is valid now.",
-): void {
+export function faultInDates(pem: string, now: number): string | undefined {
   const [leaf] = parseChain(pem);
-  if (!leaf || isValidAt(now, pem)) return;
-  throw new UserError(
-    `${what} is valid from ${leaf.validFromDate.toISOString()} to ${leaf.validToDate.toISOString()}, so browsers ` +
-      `would refuse it in place of ${predecessor}. ${wayOut}`,
-  );
+  if (!leaf || (leaf.validFromDate.getTime() <= now && now < leaf.validToDate.getTime())) return undefined;
+  return `is valid from ${leaf.validFromDate.toISOString()} to ${leaf.validToDate.toISOString()}, so browsers would refuse it`;
 }

@@ -6,13 +6,20 @@ import { listed, quote } from "../text";
 import { formatDuration, MINUTE, pause } from "../time";
 import { hostsOf, sharedHosts } from "./content";
 import { type Family, holds } from "./family";
-import { addressesOf, cannotConnect, HANDSHAKE_PAUSE, isGoodFor, shakeHands, shows } from "./handshakes";
+import {
+  addressesOf,
+  cannotConnect,
+  FAILURES_BELIEVED,
+  HANDSHAKE_PAUSE,
+  isGoodFor,
+  shakeHands,
+  shows,
+} from "./handshakes";
 import type { Holders } from "./holders";
 import { wasIssued } from "./status";
 
 /** Google's figure for a change to a proxy's list to reach every edge. */
 const DETACH_TIME = 10 * MINUTE;
-const FAILURES_BELIEVED = 3;
 
 /** Leaves `successor` as the only member on each holder. If TLS then fails, it undoes that and returns what it saw. */
 export async function switchOver(

@@ -1,6 +1,6 @@
 /** All that the checks know. It is plain data, and a failed read is part of it. */
 
-import type { GkeOwner } from "../gke/owner";
+import type { GkeSource } from "../gke/owner";
 import type { DnsAuthorization } from "../google/certificateManager";
 import type { CaaRecord } from "../network/types";
 import type { Subject } from "./subject";
@@ -13,7 +13,7 @@ export interface Cloud {
   readonly topology: Topology;
   readonly authorizations: ReadonlyMap<string, DnsAuthorization>;
   /** The Ingress that has each name under `networking.gke.io/managed-certificates`, where a cluster was read. */
-  readonly annotated: ReadonlyMap<string, GkeOwner>;
+  readonly annotated: ReadonlyMap<string, GkeSource>;
   /** The names that each Compute certificate covers. */
   readonly coverage: ReadonlyMap<string, readonly string[]>;
   /** The certificates that Google is still working on, under each of their domains. */

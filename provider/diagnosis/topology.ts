@@ -1,5 +1,5 @@
 import ipaddr from "ipaddr.js";
-import { type GkeOwner, gkeOwnerOf } from "../gke/owner";
+import { type GkeSource, gkeSourceOf } from "../gke/owner";
 import type { MapEntry } from "../google/certificateManager";
 import { takesHttps } from "../google/computeObjects";
 import type { ForwardingRule, Proxy } from "../google/types";
@@ -24,7 +24,7 @@ export class Topology {
   private readonly byTarget: Map<string, ForwardingRule[]>;
   private readonly byAddress: Map<string, ForwardingRule[]>;
   /** Every Ingress that has built a forwarding rule. */
-  readonly ingresses: readonly GkeOwner[];
+  readonly ingresses: readonly GkeSource[];
   readonly usesMaps: boolean;
 
   /** @param entries The entries of each certificate map, under the reference that proxies have for it. */
@@ -41,7 +41,7 @@ export class Topology {
     this.byTarget = Map.groupBy(rules, ({ target }) => keyOf(target));
     this.byAddress = Map.groupBy(rules, ({ ipAddress }) => ipAddress);
     this.usesMaps = proxies.some(({ certificateMap }) => certificateMap);
-    const owners = rules.flatMap((rule) => ownerOfRule(rule) ?? []).filter(({ kind }) => kind === "Ingress");
+    const owners = rules.flatMap((rule) => gkeSourceOf(rule) ?? []).filter(({ kind }) => kind === "Ingress");
     this.ingresses = [...new Map(owners.map((owner) => [`${owner.namespace}/${owner.name}`, owner])).values()];
   }
 
@@ -83,9 +83,4 @@ export class Topology {
 /** A proxy with a map serves none of the Compute certificates that it lists. */
 export function ignores(proxy: Proxy, subject: Subject): boolean {
   return subject.api === "compute" && proxy.certificateMap !== undefined;
-}
-
-/** GKE describes a rule as it does a proxy. An Ingress with no certificate has a rule, and no HTTPS proxy. */
-export function ownerOfRule({ name, description = "" }: ForwardingRule): GkeOwner | undefined {
-  return gkeOwnerOf({ collection: "targetHttpsProxies", name, description, certificates: [] });
 }

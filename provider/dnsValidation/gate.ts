@@ -1,5 +1,5 @@
 import { hostsOf } from "../certificates/content";
-import { addressesOf, HANDSHAKE_PAUSE } from "../certificates/handshakes";
+import { addressesOf, FAILURES_BELIEVED, HANDSHAKE_PAUSE } from "../certificates/handshakes";
 import { wasIssued } from "../certificates/status";
 import { UserError } from "../errors";
 import type { Proxy } from "../google/types";
@@ -10,8 +10,6 @@ import { type Answer, answersOf, hostsOfMap, type MapSnapshot, uncoveredIn } fro
 import { assertCovers, awaitMapReady, hasMap, isReady, MOST_SHOWN, readMap, SWITCH_TIME } from "./maps";
 import { proxyReferenceTo } from "./references";
 import { describeSighting, sight, type Sighting } from "./sightings";
-
-const FAILURES_BELIEVED = 3;
 
 export interface Passage {
   readonly map: string;

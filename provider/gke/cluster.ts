@@ -1,9 +1,9 @@
-import { homedir } from "node:os";
 import type * as Kubernetes from "@kubernetes/client-node";
 import { messageOf, UserError } from "../errors";
+import { expandHome } from "../expandHome";
 import { printable } from "../text";
 import { SECOND } from "../time";
-import type { GkeOwner } from "./owner";
+import type { GkeSource } from "./owner";
 import type { Frontend, PatchOperation } from "./preShared";
 import type { ServiceState } from "./service";
 
@@ -41,7 +41,7 @@ export interface ClusterObject {
 }
 
 /** @param kubeconfig The text of a kubeconfig file, or its path. No other cluster is ever tried. */
-export async function openObject(kubeconfig: string, { kind, namespace, name }: GkeOwner): Promise<ClusterObject> {
+export async function openObject(kubeconfig: string, { kind, namespace, name }: GkeSource): Promise<ClusterObject> {
   const { kubernetes, configuration, fail } = await connect(kubeconfig);
   const api = new kubernetes.CustomObjectsApi(configuration);
   const target = { ...ENDPOINTS[kind], namespace, name };
@@ -98,7 +98,7 @@ function load(config: Kubernetes.KubeConfig, kubeconfig: string): Kubernetes.Kub
   const given = kubeconfig.trim();
   try {
     if (/[\n{]/.test(given)) config.loadFromString(given);
-    else config.loadFromFile(given.replace(/^~(?=\/)/, homedir));
+    else config.loadFromFile(expandHome(given));
   } catch {
     // The parser's message quotes the lines around a fault, and a failed read quotes the value: either may be a token.
     throw new UserError(

@@ -80,6 +80,10 @@ export function toForwardingRule(raw: RawForwardingRule): ForwardingRule {
   };
 }
 
-export function takesHttps({ ports: [first, last] }: ForwardingRule): boolean {
-  return first <= 443 && 443 <= last;
+export function hasPort({ ports: [first, last] }: ForwardingRule, port: number): boolean {
+  return first <= port && port <= last;
+}
+
+export function takesHttps(rule: ForwardingRule): boolean {
+  return hasPort(rule, 443);
 }

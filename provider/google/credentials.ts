@@ -1,7 +1,7 @@
 import type { AuthClient, gaxios, JWTInput } from "google-auth-library";
 import { readFile } from "node:fs/promises";
-import { homedir } from "node:os";
 import { UserError } from "../errors";
+import { expandHome } from "../expandHome";
 import { agentFor } from "../network/proxy";
 import { MINUTE } from "../time";
 import { GoogleError } from "./errors";
@@ -128,7 +128,7 @@ async function sourceClient({ source, scopes, universeDomain }: Identity, option
 /** The Google provider takes a file's path wherever it takes a token or a key. */
 async function readIfPath(pathOrContent: string): Promise<string> {
   const given = pathOrContent.trim();
-  const content = await readFile(given.replace(/^~(?=\/)/, homedir()), "utf8").catch(() => given);
+  const content = await readFile(expandHome(given), "utf8").catch(() => given);
   return content.trim();
 }
 

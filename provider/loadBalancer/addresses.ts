@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import { UserError } from "../errors";
+import { hasPort } from "../google/computeObjects";
 import { unlessForbidden } from "../google/errors";
 import { apiPath, lastSegment } from "../google/links";
 import type { ForwardingRule, Google } from "../google/types";
@@ -111,6 +112,6 @@ export function assertPortsFree(
   }
 }
 
-export function listensOn({ ipAddress, ports: [first, last] }: ForwardingRule, address: string, port: number): boolean {
-  return ipAddress === canonicalAddress(address) && first <= port && port <= last;
+export function listensOn(rule: ForwardingRule, address: string, port: number): boolean {
+  return rule.ipAddress === canonicalAddress(address) && hasPort(rule, port);
 }

@@ -1,3 +1,4 @@
+import { describeFailure } from "../../provider/certificates/pending";
 import { UserError } from "../../provider/errors";
 import { certificatePath, certificateSelfLink, lastSegment } from "../../provider/google/links";
 import { DEFAULT_TIMEOUT, milliseconds } from "../../provider/input/durations";
@@ -66,6 +67,6 @@ export function waitHeadline(fate: "stuck" | "failed", name: string, { inputs }:
 function assertActive(fate: CertificateFate, name: string, domains: readonly string[], resource: Mocked): void {
   if (fate === "active") return;
   const { status, ofDomain } = STATUSES[fate];
-  const lines = domains.map((domain) => `  ${domain}: ${ofDomain}`);
-  throw new UserError([`${waitHeadline(fate, name, resource)}: it is ${status}.`, ...lines].join("\n"));
+  const pending = { status, domains: domains.map((domain) => ({ domain, status: ofDomain })) };
+  throw new UserError(describeFailure(waitHeadline(fate, name, resource), pending, []));
 }

@@ -1,3 +1,4 @@
+import { describeFailure } from "../../provider/certificates/pending";
 import { managerPath } from "../../provider/dnsValidation/references";
 import { UserError } from "../../provider/errors";
 import { lastSegment } from "../../provider/google/links";
@@ -29,8 +30,8 @@ function lookUp(id: string, { declared, fateOf }: Mocked): { fate: CertificateFa
 function assertIssued(id: string, resource: Mocked): void {
   const { fate, domains } = lookUp(id, resource);
   if (fate === "active") return;
-  const headline = `${waitHeadline(fate, lastSegment(id), resource)}: it is ${STATES[fate]}.`;
-  throw new UserError([headline, ...domains.map((domain) => `  ${domain}: FAILED (CONFIG)`)].join("\n"));
+  const pending = { status: STATES[fate], domains: domains.map((domain) => ({ domain, status: "FAILED (CONFIG)" })) };
+  throw new UserError(describeFailure(waitHeadline(fate, lastSegment(id), resource), pending, []));
 }
 
 export const dnsValidation: Table = {

@@ -1,6 +1,6 @@
 /** What the checks say when a load balancer is GKE's, whose controller undoes any direct edit. */
 
-import { describeOwner, type GkeOwner } from "../../gke/owner";
+import { describeOwner, type GkeOwner, type GkeSource } from "../../gke/owner";
 import { joinNames, PRE_SHARED_ANNOTATION, PRE_SHARED_OPTION } from "../../gke/preShared";
 import { command, type Finding, finding } from "../finding";
 import type { Subject } from "../subject";
@@ -11,6 +11,9 @@ export const ANNOTATION_HINT =
   `A Compute certificate belongs under ${PRE_SHARED_ANNOTATION}. ` +
   `${MANAGED_ANNOTATION} takes only GKE's ManagedCertificate objects, and ignores it.`;
 
+/** An Ingress or Gateway. One that has no certificate has no HTTPS proxy, and is known only by its forwarding rule. */
+export type GkeObject = GkeSource & Partial<GkeOwner>;
+
 const FROM_OBJECT = /^mcrt-[0-9a-f]{8}-/;
 const FROM_SECRET = /^k8s(2-cr|-ssl)-/;
 
@@ -19,14 +22,14 @@ export function isFromGke({ api, name }: Subject): boolean {
   return api === "compute" && (FROM_OBJECT.test(name) || FROM_SECRET.test(name));
 }
 
-export function attachThrough(owner: GkeOwner, subject: Subject): string[] {
+export function attachThrough(owner: GkeObject, subject: Subject): string[] {
   const { name } = subject;
   if (isFromGke(subject))
     return [`Name its ManagedCertificate under ${MANAGED_ANNOTATION} on ${describeOwner(owner)}.`];
   if (owner.kind === "Gateway") {
     return [`Add ${name} to ${PRE_SHARED_OPTION}, in the listener's TLS options on ${describeOwner(owner)}.`];
   }
-  const shared = owner.proxy.certificates.filter((each) => !FROM_SECRET.test(each));
+  const shared = owner.proxy?.certificates.filter((each) => !FROM_SECRET.test(each)) ?? [];
   const annotation = `${PRE_SHARED_ANNOTATION}=${joinNames([...shared, name])}`;
   return [
     `${ANNOTATION_HINT} Change the manifest, or run:`,
@@ -34,7 +37,7 @@ export function attachThrough(owner: GkeOwner, subject: Subject): string[] {
   ];
 }
 
-export function wrongAnnotation(owner: GkeOwner, subject: Subject): Finding {
+export function wrongAnnotation(owner: GkeObject, subject: Subject): Finding {
   return finding("error", "GKE_WRONG_ANNOTATION", {
     message: `${describeOwner(owner)} names ${subject.name} under ${MANAGED_ANNOTATION}, so GKE has put it on no proxy.`,
     fix: [...attachThrough(owner, subject), `Then take ${subject.name} out of ${MANAGED_ANNOTATION}.`],

@@ -1,7 +1,7 @@
 /** A certificate that no proxy holds is either missing where it is needed, or left over. */
 
 import { readMark } from "../../certificates/ownerMark";
-import { describeOwner, type GkeOwner, gkeOwnerOf } from "../../gke/owner";
+import { describeOwner, gkeOwnerOf, gkeSourceOf } from "../../gke/owner";
 import { takesHttps } from "../../google/computeObjects";
 import type { ForwardingRule, Proxy } from "../../google/types";
 import { HOUR } from "../../time";
@@ -9,9 +9,8 @@ import { type Finding, finding, notChecked } from "../finding";
 import { keyOfNeed } from "../needs";
 import type { Snapshot } from "../snapshot";
 import type { Subject } from "../subject";
-import { ownerOfRule } from "../topology";
 import { attach, remove } from "./fixes";
-import { ANNOTATION_HINT, attachThrough, isFromGke, wrongAnnotation } from "./gke";
+import { ANNOTATION_HINT, attachThrough, type GkeObject, isFromGke, wrongAnnotation } from "./gke";
 
 /** GKE attaches what it makes within minutes. */
 const LEFTOVER_AGE = HOUR;
@@ -21,7 +20,7 @@ interface Destination {
   readonly domain: string;
   readonly rule: ForwardingRule;
   readonly proxy?: Proxy;
-  readonly owner?: GkeOwner;
+  readonly owner?: GkeObject;
 }
 
 export function onNoProxy(subject: Subject, snapshot: Snapshot): Finding[] {
@@ -47,7 +46,7 @@ function destinationsOf({ domains }: Subject, { resolutions, topology }: Snapsho
     const rules = addresses.flatMap((address) => topology.rulesAt(address));
     const rule = rules.find(takesHttps) ?? rules[0];
     const proxy = rule && topology.proxyOf(rule);
-    return rule ? [{ domain, rule, proxy, owner: (proxy && gkeOwnerOf(proxy)) ?? ownerOfRule(rule) }] : [];
+    return rule ? [{ domain, rule, proxy, owner: (proxy && gkeOwnerOf(proxy)) ?? gkeSourceOf(rule) }] : [];
   });
 }
 

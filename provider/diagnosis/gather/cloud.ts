@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { openObject } from "../../gke/cluster";
-import { describeOwner, type GkeOwner } from "../../gke/owner";
+import { describeOwner, type GkeSource } from "../../gke/owner";
 import { splitNames } from "../../gke/preShared";
 import { certificateManager } from "../../google/certificateManager";
 import type { Google } from "../../google/types";
@@ -41,7 +41,7 @@ export async function gatherCloud({ subjects, all, kubeconfig }: Scope, google: 
   );
   const topology = new Topology(proxies, rules, new Map(entries));
 
-  const annotated = new Map<string, GkeOwner>();
+  const annotated = new Map<string, GkeSource>();
   if (kubeconfig && subjects.some((subject) => topology.placementOf(subject).holders.length === 0)) {
     await limit.map(topology.ingresses, async (owner) => {
       for (const name of await read("cluster", () => annotationOf(owner, kubeconfig))) annotated.set(name, owner);
@@ -61,7 +61,7 @@ export async function gatherCloud({ subjects, all, kubeconfig }: Scope, google: 
   };
 }
 
-async function annotationOf(owner: GkeOwner, kubeconfig: string): Promise<string[]> {
+async function annotationOf(owner: GkeSource, kubeconfig: string): Promise<string[]> {
   const object = await openObject(kubeconfig, owner);
   try {
     return splitNames((await object.read()).metadata.annotations?.[MANAGED_ANNOTATION] ?? "");

@@ -19,10 +19,9 @@ describe("an existing address for a GKE component", () => {
 
   /** Resolves with the warnings. */
   async function take(kind, http = "redirect") {
-    const warnings = [];
     const inputs = handler.check({ ...args, gke: { kind, http } }, world.sim.project);
-    await handler.create(inputs, { ...world.services(), reporter: { warn: (line) => void warnings.push(line) } });
-    return warnings.join("\n");
+    await handler.create(inputs, world.services());
+    return world.warnings.splice(0).join("\n");
   }
 
   it("is refused where a rule that is not GKE's has one of its ports", async () => {
